@@ -1,0 +1,1 @@
+"""The `hf-relex` command: one module per subcommand, which only parses and prints."""

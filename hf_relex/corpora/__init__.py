@@ -1,0 +1,1 @@
+"""Labelled texts: reading, writing, checking and aligning them."""

@@ -1,0 +1,1 @@
+"""Scores as plain functions, with thin `evaluate` modules over them."""

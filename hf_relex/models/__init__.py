@@ -1,0 +1,1 @@
+"""What travels with a checkpoint: a flat folder with sibling imports only."""

@@ -1,0 +1,1 @@
+"""One trainer, and what each model family supplies to it."""
