@@ -1,0 +1,17 @@
+"""The syntax of a relation label: `Cause-Effect(e2,e1)` says that the second entity is the subject."""
+
+NEGATIVE_LABEL = "Other"
+
+
+def format_label(predicate: str, reverse: bool) -> str:
+    """The label for a predicate whose subject is the second entity if `reverse`, else the first."""
+    return predicate + ("(e2,e1)" if reverse else "(e1,e2)")
+
+
+def parse_label(label: str) -> tuple[str, bool] | None:
+    """The predicate and whether it is reversed; `None` for a label without a direction, such as the negative class."""
+    for reverse in (False, True):
+        predicate = label.removesuffix(format_label("", reverse))
+        if predicate and predicate != label:
+            return predicate, reverse
+    return None
