@@ -1,0 +1,50 @@
+"""The two ways to load labelled data: as plain records, or as a `DatasetDict`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hf_relex.corpora.notices import Notices, report
+from hf_relex.corpora.options import ReadOptions
+from hf_relex.corpora.sources import Source, locate, read_origin
+from hf_relex.models.records import Record
+
+if TYPE_CHECKING:
+    from datasets import DatasetDict
+
+
+def load_splits(
+    source: Source,
+    options: ReadOptions | None = None,
+    *,
+    data_dir: str | Path | None = None,
+    cache_dir: str | Path | None = None,
+) -> dict[str, list[Record]]:
+    """The checked records of `train`, `validation` and `test`, for the splits that exist. Takes what `load_corpus` does."""
+    notices = Notices()
+    splits = read_origin(locate(source, data_dir, cache_dir), options or ReadOptions(), notices)
+    report(notices.summary())
+    return splits
+
+
+def load_corpus(
+    source: Source,
+    *,
+    data_dir: str | Path | None = None,
+    cache_dir: str | Path | None = None,
+    input_format: str | None = None,
+    columns: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> "DatasetDict":
+    """Labelled data in the one record shape.
+
+    `source` is a known corpus's name (its files are in `data_dir` or `$HF_RELEX_CORPORA/<name>`), a file or a brat
+    folder (the `train` split), a folder of files named after splits, a Hub dataset's name, a `Dataset`, a `DatasetDict`
+    or a list of dicts. Whatever was left out or repaired is logged as a warning.
+    """
+    from hf_relex.corpora.builder import build_dataset  # importing `datasets` takes seconds
+
+    options = ReadOptions(input_format=input_format, columns=columns, sheet=sheet, encoding=encoding)
+    dataset, summary = build_dataset(locate(source, data_dir, cache_dir), options, cache_dir)
+    report(summary)
+    return dataset

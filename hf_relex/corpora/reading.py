@@ -1,0 +1,121 @@
+"""From rows in any format to checked records."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from hf_relex.corpora.columns import check_columns, parse_columns, with_field_names
+from hf_relex.corpora.fields import Located, Row, listed
+from hf_relex.corpora.files.rows import file_rows
+from hf_relex.corpora.formats.registry import FORMATS, Format, format_of
+from hf_relex.corpora.notices import Notices
+from hf_relex.corpora.options import ReadOptions
+from hf_relex.corpora.validation import checked_record
+from hf_relex.models.errors import InputError
+from hf_relex.models.records import Record
+
+_NOT_LABELS = {"entities", "postag", "tokens", "token", "sents", "vertexset"}
+
+
+class UnlabelledError(InputError):
+    """A file of texts in which nothing is labelled, so that none of them is known to be a negative example."""
+
+
+def read_file(path: Path, options: ReadOptions, notices: Notices) -> list[Record]:
+    return read_rows(file_rows(path, options, notices), path.name, options, notices)
+
+
+def read_rows(rows: Iterable[Located], name: str, options: ReadOptions, notices: Notices) -> list[Record]:
+    records: list[Record] = []
+    groups: dict[str, list[Record]] = {}
+    first_row: Row | None = None
+    any_labelled = False
+    for notices.where, given in rows:
+        try:
+            if first_row is None:
+                first_row = given
+            row, row_format = recognise(given, options)
+            any_labelled |= row_format.is_labelled(row)
+            record = _record(row, row_format, notices)
+        except InputError as error:
+            raise located(notices.where, error) from None
+        if record is None:
+            continue
+        if row_format.grouped:
+            group = groups.setdefault(record["text"], [])
+            group.append(record)
+            if len(group) > 1:
+                continue
+        records.append(record)
+    for group in groups.values():
+        _merge_into_first(group, notices)
+
+    if first_row is None:
+        raise InputError(f"{name}: there are no records in it")
+    if not any_labelled:
+        raise UnlabelledError(
+            f'{name}: it has texts but no labels (found: {listed(first_row)}). Give each record "triples", or name a '
+            "table's columns with --columns subject=HEADER,predicate=HEADER,object=HEADER"
+        )
+    if not records:
+        raise InputError(f"{name}: no record is left to read. {'. '.join(notices.summary())}")
+    return records
+
+
+def recognise(given: Row, options: ReadOptions) -> tuple[Row, Format]:
+    """The row under the field names that formats look for, and its format."""
+    row = with_field_names(given, options.columns)
+    if options.columns and "text" in parse_columns(options.columns) and "text" not in row:
+        task_data = row.get("data")  # where Label Studio keeps the text
+        check_columns(tuple(task_data if isinstance(task_data, dict) else given), options.columns)
+        row["data"] = with_field_names(row["data"], options.columns)
+    row_format = format_of(row, options.input_format)
+    if "text" not in row and row_format.unlabelled is FORMATS["jsonl"].unlabelled:
+        raise InputError(
+            f'the record has no "text" (found: {listed(given)}). If another key holds it, add --columns text=KEY'
+        )
+    return row, row_format
+
+
+def located(where: str, error: InputError) -> InputError:
+    """An error may name a line of its own, as in a brat file, which is one row."""
+    return InputError(f"{where}{', ' if str(error).startswith('line ') else ': '}{error}")
+
+
+def _record(row: Row, row_format: Format, notices: Notices) -> Record | None:
+    if row_format.is_labelled(row):
+        raw = row_format.read(row, notices)
+    else:
+        _refuse_unknown_labels(row)
+        raw = {"entities": row.get("entities") if "text" in row else None} | row_format.unlabelled(row)
+    if raw is None:
+        return None
+    if raw.get("id") is None:
+        raw["id"] = row.get("id")
+    return checked_record(raw, notices)
+
+
+def _refuse_unknown_labels(row: Row) -> None:
+    """A misspelt key must not turn a labelled text into a negative example."""
+    for key, value in row.items():
+        if key not in _NOT_LABELS and isinstance(value, list) and value and isinstance(value[0], dict | list):
+            raise InputError(
+                f'the record has no "triples" (found: {listed(row)}). If "{key}" holds them, add '
+                f'--columns triples={key}; if the text has none, add "triples": []'
+            )
+
+
+def _merge_into_first(group: list[Record], notices: Notices) -> None:
+    first = group[0]
+    triples = [triple for record in group for triple in record["triples"]]
+    first["triples"] = _distinct(triples)
+    for _ in range(len(triples) - len(first["triples"])):
+        notices.add("triples repeated for one text, kept once", first["source"])
+    if entities := [entity for record in group for entity in record.get("entities") or []]:
+        first["entities"] = _distinct(entities)
+        if len(group) > 1:
+            notices.add("texts with several annotations, read as their union", first["source"])
+
+
+def _distinct(items: Sequence[Any]) -> list[Any]:
+    return list({tuple(item.items()): item for item in items}.values())
