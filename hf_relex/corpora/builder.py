@@ -8,6 +8,7 @@ from typing import Any
 
 import datasets
 from datasets import Dataset, DatasetDict, Features, List, Value
+from filelock import FileLock
 
 from hf_relex.corpora.notices import Notices
 from hf_relex.corpora.options import ReadOptions
@@ -62,12 +63,15 @@ def build_dataset(origin: Origin, options: ReadOptions, cache_dir: str | Path | 
         built = {split: Dataset.from_list(list(map(_example, rows)), FEATURES) for split, rows in splits.items()}
         return DatasetDict(built), notices.summary()
 
-    builder = RelexBuilder(origin, options, cache_dir)
-    saved_summary = Path(builder.cache_dir, "notices.json")
-    if not saved_summary.exists():
-        builder.download_and_prepare(download_mode=datasets.DownloadMode.REUSE_CACHE_IF_EXISTS)
-        saved_summary.write_text(json.dumps(builder.notices.summary()), encoding="utf-8")
-    return builder.as_dataset(), json.loads(saved_summary.read_text(encoding="utf-8"))
+    cache = Path(cache_dir or datasets.config.HF_DATASETS_CACHE).expanduser()
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / "hf_relex.lock"):  # under `accelerate launch`, one process builds and the others wait
+        builder = RelexBuilder(origin, options, cache)
+        saved_summary = Path(builder.cache_dir, "notices.json")
+        if not saved_summary.exists():
+            builder.download_and_prepare(download_mode=datasets.DownloadMode.REUSE_CACHE_IF_EXISTS)
+            saved_summary.write_text(json.dumps(builder.notices.summary()), encoding="utf-8")
+        return builder.as_dataset(), json.loads(saved_summary.read_text(encoding="utf-8"))
 
 
 def _example(record: Record) -> dict[str, Any]:

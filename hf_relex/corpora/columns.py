@@ -1,6 +1,7 @@
 """From a file's own headers or keys to the field names that the formats look for."""
 
 import re
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from hf_relex.corpora.fields import Row, listed
@@ -57,9 +58,9 @@ def field_names(headers: tuple[str, ...], columns: str | None) -> dict[str, str]
     return fields
 
 
-def check_columns(headers: tuple[str, ...], columns: str | None) -> None:
+def check_present(wanted: Iterable[str], headers: Collection[str]) -> None:
     present = {plain_name(header) for header in headers}
-    if absent := [header for header in parse_columns(columns).values() if plain_name(header) not in present]:
+    if absent := [header for header in wanted if plain_name(header) not in present]:
         raise InputError(f"--columns names {listed(absent)}, which is not there (found: {listed(headers)})")
 
 

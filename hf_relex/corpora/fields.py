@@ -1,7 +1,9 @@
 """Typed access to the fields of a parsed row. Each error names the field; the reader adds file and line."""
 
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from math import isnan
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -15,10 +17,10 @@ T = TypeVar("T")
 
 def is_missing(value: Any) -> bool:
     """Whether this is how JSON, a table or pandas (with NaN) says that there is no value."""
-    return value is None or value != value or (isinstance(value, str) and not value.strip())
+    return not value.strip() if isinstance(value, str) else value is None or (isinstance(value, float) and isnan(value))
 
 
-def listed(names: Any) -> str:
+def listed(names: Iterable[Any]) -> str:
     return ", ".join(map(str, names)) or "nothing"
 
 
@@ -43,10 +45,10 @@ def as_string(value: Any, key: str) -> str:
 def as_integer(value: Any, key: str) -> int:
     if type(value) is int:
         return value
-    try:
-        return int(as_string(value, key).strip().removesuffix(".0"))
-    except ValueError:
-        raise InputError(f'"{key}" must be a whole number, not {reprlib.repr(value)}') from None
+    with suppress(ValueError):
+        if (number := float(as_string(value, key))).is_integer():
+            return int(number)
+    raise InputError(f'"{key}" must be a whole number, not {reprlib.repr(value)}')
 
 
 def string_of(holder: Any, key: str, what: str = "the record") -> str:
@@ -64,11 +66,13 @@ def optional_string(holder: Row, key: str) -> str | None:
 
 def list_of(holder: Any, key: str, what: str = "the record") -> Sequence[Any]:
     """A list field, which is empty if it is missing."""
-    value = holder.get(key) if isinstance(holder, dict) else field_of(holder, key, what)
+    value: Any = holder.get(key) if isinstance(holder, dict) else field_of(holder, key, what)
     if isinstance(value, list | tuple):
         return value
     if is_missing(value):
         return []
+    if getattr(value, "ndim", 0):  # pandas holds a list as an array
+        return value.tolist()
     raise InputError(f'"{key}" must be a list, not {reprlib.repr(value)}')
 
 

@@ -19,7 +19,7 @@ def load_splits(
     data_dir: str | Path | None = None,
     cache_dir: str | Path | None = None,
 ) -> dict[str, list[Record]]:
-    """The checked records of `train`, `validation` and `test`, for the splits that exist. Takes what `load_corpus` does."""
+    """The checked records of each split that exists. `source` is anything that `load_corpus` takes."""
     notices = Notices()
     splits = read_origin(locate(source, data_dir, cache_dir), options or ReadOptions(), notices)
     report(notices.summary())

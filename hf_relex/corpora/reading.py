@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from hf_relex.corpora.columns import check_columns, parse_columns, with_field_names
+from hf_relex.corpora.columns import check_present, parse_columns, with_field_names
 from hf_relex.corpora.fields import Located, Row, listed
 from hf_relex.corpora.files.rows import file_rows
-from hf_relex.corpora.formats.registry import FORMATS, Format, format_of
+from hf_relex.corpora.formats.registry import Format, format_of
 from hf_relex.corpora.notices import Notices
 from hf_relex.corpora.options import ReadOptions
 from hf_relex.corpora.validation import checked_record
@@ -30,16 +30,20 @@ def read_rows(rows: Iterable[Located], name: str, options: ReadOptions, notices:
     groups: dict[str, list[Record]] = {}
     first_row: Row | None = None
     any_labelled = False
+    lacks_label = ""
     for notices.where, given in rows:
         try:
-            if first_row is None:
-                first_row = given
+            first_row = first_row or given
             row, row_format = recognise(given, options)
-            any_labelled |= row_format.is_labelled(row)
-            record = _record(row, row_format, notices)
+            labelled = row_format.is_labelled(row)
+            raw = row_format.read(row, notices) if labelled else _as_negative(row, row_format)
+            record = raw and checked_record(raw if raw.get("id") is not None else raw | {"id": row.get("id")}, notices)
         except InputError as error:
             raise located(notices.where, error) from None
-        if record is None:
+        any_labelled |= labelled
+        if not labelled and not row_format.has_plain_text:
+            lacks_label = lacks_label or f"{notices.where}: the record has no label (found: {listed(given)})"
+        if not record:
             continue
         if row_format.grouped:
             group = groups.setdefault(record["text"], [])
@@ -57,6 +61,8 @@ def read_rows(rows: Iterable[Located], name: str, options: ReadOptions, notices:
             f'{name}: it has texts but no labels (found: {listed(first_row)}). Give each record "triples", or name a '
             "table's columns with --columns subject=HEADER,predicate=HEADER,object=HEADER"
         )
+    if lacks_label:
+        raise InputError(f"{lacks_label}, though others have: label it or remove it")
     if not records:
         raise InputError(f"{name}: no record is left to read. {'. '.join(notices.summary())}")
     return records
@@ -65,12 +71,14 @@ def read_rows(rows: Iterable[Located], name: str, options: ReadOptions, notices:
 def recognise(given: Row, options: ReadOptions) -> tuple[Row, Format]:
     """The row under the field names that formats look for, and its format."""
     row = with_field_names(given, options.columns)
-    if options.columns and "text" in parse_columns(options.columns) and "text" not in row:
-        task_data = row.get("data")  # where Label Studio keeps the text
-        check_columns(tuple(task_data if isinstance(task_data, dict) else given), options.columns)
-        row["data"] = with_field_names(row["data"], options.columns)
+    if header := parse_columns(options.columns).get("text"):
+        if "text" not in row and isinstance(row.get("data"), dict):  # where Label Studio keeps the text
+            check_present([header], row["data"])
+            row["data"] = with_field_names(row["data"], options.columns)
+        else:
+            check_present([header], given)
     row_format = format_of(row, options.input_format)
-    if "text" not in row and row_format.unlabelled is FORMATS["jsonl"].unlabelled:
+    if "text" not in row and row_format.has_plain_text:
         raise InputError(
             f'the record has no "text" (found: {listed(given)}). If another key holds it, add --columns text=KEY'
         )
@@ -82,20 +90,7 @@ def located(where: str, error: InputError) -> InputError:
     return InputError(f"{where}{', ' if str(error).startswith('line ') else ': '}{error}")
 
 
-def _record(row: Row, row_format: Format, notices: Notices) -> Record | None:
-    if row_format.is_labelled(row):
-        raw = row_format.read(row, notices)
-    else:
-        _refuse_unknown_labels(row)
-        raw = {"entities": row.get("entities") if "text" in row else None} | row_format.unlabelled(row)
-    if raw is None:
-        return None
-    if raw.get("id") is None:
-        raw["id"] = row.get("id")
-    return checked_record(raw, notices)
-
-
-def _refuse_unknown_labels(row: Row) -> None:
+def _as_negative(row: Row, row_format: Format) -> Row:
     """A misspelt key must not turn a labelled text into a negative example."""
     for key, value in row.items():
         if key not in _NOT_LABELS and isinstance(value, list) and value and isinstance(value[0], dict | list):
@@ -103,6 +98,7 @@ def _refuse_unknown_labels(row: Row) -> None:
                 f'the record has no "triples" (found: {listed(row)}). If "{key}" holds them, add '
                 f'--columns triples={key}; if the text has none, add "triples": []'
             )
+    return {"entities": row.get("entities") if row_format.has_plain_text else None} | row_format.unlabelled(row)
 
 
 def _merge_into_first(group: list[Record], notices: Notices) -> None:

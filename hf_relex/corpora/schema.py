@@ -4,6 +4,7 @@ import csv
 import reprlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from hf_relex.corpora.columns import with_field_names
 from hf_relex.corpora.fields import Row, as_string, optional_string, string_of
 from hf_relex.corpora.files.json_values import json_values
 from hf_relex.corpora.files.lines import read_lines
+from hf_relex.corpora.files.rows import JSON_SUFFIXES
 from hf_relex.corpora.formats.triple_lists import MAIN_SLOT, slot_predicate
 from hf_relex.models.errors import InputError
 from hf_relex.models.records import Record, Schema
@@ -51,20 +53,19 @@ def read_schema(path: str | Path, encoding: str | None = None) -> Schema:
 
 
 def _values(lines: list[str], name: str) -> Iterator[tuple[str, Any]]:
-    filled = [(f"{name}, line {number}", line) for number, line in enumerate(lines, start=1) if line.strip()]
-    if filled and filled[0][1].lstrip().startswith(("{", "[")):
+    if name.endswith(JSON_SUFFIXES) or "".join(lines).lstrip().startswith(("{", "[")):
         yield from json_values(iter(lines), name)
         return
-    for position, (_, line) in enumerate(filled):
-        for delimiter in ",;\t":
-            header = next(csv.reader([line], delimiter=delimiter))
-            if len(header) > 1 and "predicate" in with_field_names(dict.fromkeys(header), None):
-                for where, below in filled[position + 1 :]:
-                    cells = next(csv.reader([below], delimiter=delimiter))
-                    if any(map(str.strip, cells)):
-                        yield where, with_field_names(dict(zip(header, cells, strict=False)), None)
-                return
-    yield from filled
+    for (skipped, line), delimiter in product(enumerate(lines), ",;\t"):
+        header = next(csv.reader([line], delimiter=delimiter), [])
+        if "predicate" in with_field_names(dict.fromkeys(header), None) and (len(header) > 1 or name.endswith(".csv")):
+            below = csv.reader(lines[skipped + 1 :], delimiter=delimiter)
+            for cells in below:
+                if any(map(str.strip, cells)):
+                    row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+                    yield f"{name}, line {skipped + 1 + below.line_num}", with_field_names(row, None)
+            return
+    yield from ((f"{name}, line {number}", line) for number, line in enumerate(lines, start=1) if line.strip())
 
 
 def _entries(value: Any) -> list[Entry]:

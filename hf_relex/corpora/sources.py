@@ -89,7 +89,7 @@ def read_origin(origin: Origin, options: ReadOptions, notices: Notices) -> dict[
 def _split_files(folder: Path) -> dict[str, Path]:
     """Files such as train.parquet and dev.jsonl, or brat folders named train and dev."""
     files: dict[str, Path] = {}
-    for path in sorted(folder.iterdir()) if folder.is_dir() else []:
+    for path in sorted(folder.iterdir()) if folder.is_dir() and not any(folder.glob("*.ann")) else []:
         if path.stem in _SPLIT_NAMES and (path.is_dir() or path.suffix in _DATA_SUFFIXES):
             if path.stem in files:
                 raise InputError(f"{folder}: both {files[path.stem].name} and {path.name} are there: name one file")

@@ -7,6 +7,7 @@ from typing import Any, cast
 from hf_relex.corpora.fields import (
     Row,
     as_integer,
+    as_string,
     integer_of,
     is_missing,
     list_of,
@@ -36,8 +37,8 @@ def checked_record(raw: Row, notices: Notices) -> Record | None:
         notices.add("records with an empty text, left out")
         return None
     record: Record = {"text": text, "triples": triples, "source": notices.where}
-    if not is_missing(raw.get("id")):
-        record["id"] = str(raw["id"]).strip()
+    if not is_missing(name := raw.get("id")):
+        record["id"] = as_string(name, "id") if isinstance(name, float) else str(name).strip()
     if entities := list_of(raw, "entities"):
         record["entities"] = [found for entity in entities if (found := checked_entity(entity, text, notices))]
     return record

@@ -51,7 +51,7 @@ def _grid(lines: Iterator[str], name: str, skipped: int, delimiter: str, padded:
             yield line
 
     # Strict parsing keeps an unclosed quote from swallowing the rows below it.
-    reader = csv.reader(remembered(), delimiter=delimiter, strict=not padded, skipinitialspace=padded)
+    reader = csv.reader(remembered(), delimiter=delimiter, strict=True, skipinitialspace=padded)
     while True:
         where = f"{name}, line {skipped + reader.line_num + 1}"
         consumed.clear()

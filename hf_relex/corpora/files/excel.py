@@ -43,7 +43,12 @@ def _grids(path: Path, sheet: str | None) -> dict[str, list[list[str]]]:
             names = workbook.sheet_names
             if sheet is not None and sheet not in names:
                 raise InputError(f'{path.name}: there is no sheet "{sheet}"; --sheet takes one of {listed(names)}')
-            return {name: _grid(workbook.get_sheet_by_name(name)) for name in names if sheet in (None, name)}
+            can_merge = path.suffix.lower() != ".ods"  # calamine reads no merged cells from these
+            return {
+                name: _grid(workbook.get_sheet_by_name(name, load_merged_cells=can_merge))
+                for name in names
+                if sheet in (None, name)
+            }
     except (CalamineError, OSError) as error:
         raise InputError(f"{path.name}: cannot be read as a workbook ({error}): save it again as .xlsx") from None
 

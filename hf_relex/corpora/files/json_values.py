@@ -70,7 +70,8 @@ class _Cursor:
                     line = self.line + self._buffer.count("\n", self.at, error.pos)
                     raise InputError(
                         f"{where}: not valid JSON ({error.msg.removesuffix(' at')} at line {line}, column "
-                        f"{error.colno}). Look for a missing or unescaped quote, comma or bracket"
+                        f"{error.colno}, before {self._buffer[error.pos : error.pos + 20]!r}). Look for a missing or "
+                        "stray quote, comma or bracket, or for text that is not JSON, such as a comment"
                     ) from None
             except RecursionError:
                 raise _too_deep(where) from None

@@ -4,12 +4,14 @@ import io
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
+from lzma import LZMAError
 from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile
 
-import fsspec
+from fsspec.compression import compr
+from fsspec.utils import infer_compression
 
 from hf_relex.models.errors import InputError
 
@@ -24,7 +26,7 @@ def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
     try:
         with _open(path) as stream:
             yield from decode_lines(stream, file_name(path), encoding)
-    except (OSError, EOFError, zlib.error, BadZipFile) as error:
+    except (OSError, EOFError, zlib.error, LZMAError, BadZipFile) as error:
         raise InputError(f"{path}: cannot be read ({getattr(error, 'strerror', None) or error})") from None
 
 
@@ -49,10 +51,13 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str | None) -> Iterator
             lines.detach()  # the stream is its opener's to close
 
 
-def _open(path: Path) -> AbstractContextManager[IO[bytes]]:
+@contextmanager
+def _open(path: Path) -> Iterator[IO[bytes]]:
     if path == STANDARD_INPUT:
-        return nullcontext(sys.stdin.buffer)
-    return fsspec.filesystem("file").open(str(path), "rb", compression="infer")
+        yield sys.stdin.buffer
+        return
+    with path.open("rb") as file, compr[infer_compression(path.name)](file, mode="rb") as stream:
+        yield stream
 
 
 def _wrong_encoding(name: str, line: int, encoding: str | None) -> InputError:

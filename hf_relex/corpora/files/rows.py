@@ -29,7 +29,7 @@ def file_rows(path: Path, options: ReadOptions, notices: Notices, *, labelled: b
         raise InputError(f"{path}: there is no such file or folder")
     suffix = path.suffix.lower()
     if path.is_dir() or suffix == ".ann" or options.input_format == "brat":
-        return brat_rows(path, options.encoding)
+        return _brat_rows(path, options.encoding, labelled)
     if suffix in EXCEL_SUFFIXES:
         return excel_rows(path, options, notices)
     if suffix == ".parquet":
@@ -39,8 +39,8 @@ def file_rows(path: Path, options: ReadOptions, notices: Notices, *, labelled: b
     return _text_rows(read_lines(path, options.encoding), file_name(path), options, notices, labelled)
 
 
-def brat_rows(path: Path, encoding: str | None) -> Iterator[Located]:
-    """Each `.txt` file of a folder, with the lines of its `.ann` file under `ann` if it has one."""
+def _brat_rows(path: Path, encoding: str | None, labelled: bool) -> Iterator[Located]:
+    """Each `.txt` file of a folder, with its `.ann` file's content under `ann`."""
     if path.is_dir():
         visible = [file for file in path.rglob("*") if not any(p.startswith(".") for p in file.relative_to(path).parts)]
         texts = sorted({file.with_suffix(".txt") for file in visible if file.suffix in (".txt", ".ann")})
@@ -51,10 +51,12 @@ def brat_rows(path: Path, encoding: str | None) -> Iterator[Located]:
     for text in texts:
         name = text.relative_to(path if path.is_dir() else path.parent).with_suffix("").as_posix()
         row = {"id": name, "text": "".join(read_lines(text, encoding))}
-        if (annotations := text.with_suffix(".ann")).exists():
+        if not labelled:
+            yield f"{name}.txt", row
+        elif (annotations := text.with_suffix(".ann")).exists():
             yield f"{name}.ann", row | {"ann": "".join(read_lines(annotations, encoding))}
         else:
-            yield f"{name}.txt", row
+            yield f"{name}.txt", row | {"ann": ""}
 
 
 def _zip_rows(path: Path, options: ReadOptions, notices: Notices, labelled: bool) -> Iterator[Located]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from hf_relex.corpora.columns import KNOWN_FIELDS, check_columns, field_names, plain_name
+from hf_relex.corpora.columns import KNOWN_FIELDS, check_present, field_names, parse_columns, plain_name
 from hf_relex.corpora.fields import Located, Row, listed
 from hf_relex.corpora.notices import Notices
 from hf_relex.models.errors import InputError
@@ -56,7 +56,7 @@ def _column_names(header: Cells, columns: str | None) -> tuple[str, ...]:
         if plain_name(name) in KNOWN_FIELDS and plain_name(name) in map(plain_name, names):
             raise InputError(f'two columns are named "{name}": rename or remove one')
         names.append(name if name and name not in names else f"{name or 'column'} {position}")
-    check_columns(tuple(names), columns)
+    check_present(parse_columns(columns).values(), names)
     if "text" not in field_names(tuple(names), columns):
         raise InputError(
             f'no column is named "text" (found: {listed(name[:40] for name in names)}). A table needs a header row; '

@@ -18,7 +18,7 @@ Lines = list[tuple[int, str]]
 
 
 def read_brat(row: Row, notices: Notices) -> Row | None:
-    numbered = enumerate(re.split(r"\r\n?|\n", string_of(row, "ann") if "ann" in row else ""), start=1)
+    numbered = enumerate(re.split(r"\r\n?|\n", string_of(row, "ann")), start=1)
     if not (lines := [(number, line.strip()) for number, line in numbered if line.strip()]):
         notices.add("brat documents without any annotation, left out as untouched")
         return None

@@ -9,6 +9,7 @@ from hf_relex.corpora.notices import Notices
 from hf_relex.corpora.validation import checked_entity
 from hf_relex.models.entity_tags import strip_entity_tags
 from hf_relex.models.errors import InputError
+from hf_relex.models.records import Entity
 
 _NEGATIVE_LABELS = {"other", "no_relation", "na", "none"}
 _DIRECTED = re.compile(r"(.+?)\s*\(\s*(?:(e2)\s*,\s*e1|e1\s*,\s*e2)\s*\)", re.IGNORECASE)
@@ -56,18 +57,25 @@ def opennre_pair(row: Row) -> Row:
     return {"text": text, "entities": [entity_at(text, *span) for span in spans]}
 
 
-def deepke_pair(row: Row, notices: Notices | None = None) -> Row:
-    text, entities = string_of(row, "text"), []
-    for side, offset in (("subject", "head_offset"), ("object", "tail_offset")):
-        given = {"text": string_of(row, side), "start": integer_of(row, offset), "type": row.get(f"{side}_type")}
-        if (entity := checked_entity(given, text, notices or Notices())) is None:
-            raise InputError(f'the entity "{given["text"]}" is not in the sentence: correct it or remove the row')
-        entities.append(entity)
-    return {"text": text, "entities": entities}
+def deepke_pair(row: Row) -> Row:
+    text = string_of(row, "text")
+    return {"text": text, "entities": _deepke_entities(row, text, Notices())}
 
 
 def read_deepke(row: Row, notices: Notices) -> Row:
-    return _labelled(deepke_pair(row, notices), _label(row))
+    text, label = string_of(row, "text"), _label(row)
+    if len(entities := _deepke_entities(row, text, notices)) == 2:
+        return _labelled({"text": text, "entities": entities}, label)
+    return {"text": text, "triples": [] if label.casefold() in _NEGATIVE_LABELS else [row]}
+
+
+def _deepke_entities(row: Row, text: str, notices: Notices) -> list[Entity]:
+    """DeepKE itself ignores the offsets, so they are often wrong, and only choose among a string's occurrences."""
+    given = [
+        {"text": string_of(row, side), "start": optional_string(row, key) or 0, "type": row.get(f"{side}_type")}
+        for side, key in (("subject", "head_offset"), ("object", "tail_offset"))
+    ]
+    return [entity for raw in given if (entity := checked_entity(raw, text, notices))]
 
 
 def pair_reader(pair_of: Callable[[Row], Row]) -> Callable[[Row, Notices], Row]:

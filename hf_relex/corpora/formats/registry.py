@@ -27,6 +27,11 @@ class Format:
     unlabelled: Callable[[Row], Row] = _plain_text  # the text, and the two entities of a pair
     grouped: bool = False  # rows with the same text make one record
 
+    @property
+    def has_plain_text(self) -> bool:
+        """Whether the text stands under `text` as it is, so that a row of nothing else is a negative example."""
+        return self.unlabelled is _plain_text
+
     def is_labelled(self, row: Row) -> bool:
         return not row.keys().isdisjoint(self.label_keys)
 
@@ -36,7 +41,9 @@ def _is_label_studio(row: Row) -> bool:
 
 
 def _is_doccano(row: Row) -> bool:
-    return "relations" in row or isinstance(row.get("label"), dict) or ("data" in row and "text" not in row)
+    if isinstance(links := row.get("relations"), list):
+        return all(isinstance(link, dict) and "from_id" in link for link in links[:1])
+    return isinstance(row.get("label"), dict) or ("data" in row and "text" not in row)
 
 
 def _is_tagged(row: Row) -> bool:

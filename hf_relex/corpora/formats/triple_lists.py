@@ -80,6 +80,6 @@ def _unfolded(spo: Row) -> list[Row]:
         types = {MAIN_SLOT: types}
     return [
         spo | {"predicate": slot_predicate(predicate, slot), "object": value, "object_type": types.get(slot)}
-        for slot, value in spo["object"].items()
+        for slot, value in ({MAIN_SLOT: None} | spo["object"]).items()
         if slot == MAIN_SLOT or not is_missing(value)
     ]

@@ -1,0 +1,6 @@
+"""The Chinese starter corpus: save it as Parquet or push it to the Hub."""
+
+from hf_relex.corpora.publishing import main
+
+if __name__ == "__main__":
+    main("starter_zh")
