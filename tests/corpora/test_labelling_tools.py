@@ -129,6 +129,7 @@ def test_brat_gives_relations_and_equivalences_both_ways(save, facts, caplog, li
     [("R1\tMet Arg1:T1 Arg2:T9", "no entity T9"), ("T4\tPER 0 3\tEve", 'not "Eve"'), ("T4 PER", "not a brat")],
 )
 def test_a_broken_brat_line_is_named(save, line, cause):
-    save(STORY, "a.txt")
+    with pytest.raises(InputError, match=r"no \.ann files"):
+        load_splits(save(STORY, "a.txt").parent)
     with pytest.raises(InputError, match=f"^a.ann, line 4: .*{cause}"):
         load_splits(save(ANN + line, "a.ann"))

@@ -46,8 +46,11 @@ def _brat_rows(path: Path, encoding: str | None, labelled: bool) -> Iterator[Loc
         texts = sorted({file.with_suffix(".txt") for file in visible if file.suffix in (".txt", ".ann")})
     else:
         texts = [path.with_suffix(".txt")]
-    if not texts:
-        raise InputError(f"{path}: the folder has no .txt and .ann files, as brat writes them: name a file in it")
+    if not texts or (labelled and not any(text.with_suffix(".ann").exists() for text in texts)):
+        raise InputError(
+            f"{path}: there are no {'.ann files from brat' if labelled else '.txt files'} here. Name one file, or give "
+            "a known corpus by its name, with its folder as --data_dir"
+        )
     for text in texts:
         name = text.relative_to(path if path.is_dir() else path.parent).with_suffix("").as_posix()
         row = {"id": name, "text": "".join(read_lines(text, encoding))}
