@@ -8,7 +8,7 @@ _TAG = re.compile(r"</?e[12]>")
 
 
 def strip_entity_tags(tagged: str) -> tuple[str, tuple[int, int], tuple[int, int]]:
-    """The text without its tags, and the character spans of e1 and e2 in it. Either may come first or hold the other."""
+    """The text without its tags, and the character spans of e1 and e2. Either may come first or hold the other."""
     offsets: dict[str, int] = {}
     removed = 0
     for match in _TAG.finditer(tagged):

@@ -1,0 +1,125 @@
+"""`pipeline("triple-extraction")`."""
+
+import math
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from .decoding_spo import MentionPair, TripleDecoder, to_triples
+from .errors import InputError
+from .mentions import is_real, select_mentions
+from .pipeline_base import RelexPipeline, batches_within
+from .records import Triple, comparable
+from .windows import Window, make_windows, pad_windows
+
+_PAIRS_PER_BATCH = {"cpu": 1024}
+_PAIRS_PER_ACCELERATOR_BATCH = 131072
+
+
+@dataclass
+class _Text:
+    text: str
+    windows: list[Window]
+    pairs: list[MentionPair]
+
+
+class TripleExtractionPipeline(RelexPipeline):
+    """Extracts triples from texts of any length.
+
+    Options, when the pipeline is made or called:
+        threshold: The least score of a returned triple, in place of the model's calibrated thresholds.
+        all_mentions: Return every mention pair, not each distinct triple once at its best mentions.
+        predicates: Return only triples with these predicates.
+        subjects: Return only triples about these subjects, letter case and outer spaces aside.
+        batch_size: Windows to a batch. By default batches are sized by tokens.
+    """
+
+    def _sanitize_parameters(  # type: ignore[override]
+        self,
+        threshold: float | None = None,
+        all_mentions: bool | None = None,
+        predicates: str | Iterable[str] | None = None,
+        subjects: str | Iterable[str] | None = None,
+    ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        forward: dict[str, Any] = {}
+        postprocess: dict[str, Any] = {}
+        if threshold is not None:
+            if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+                raise InputError(f"threshold must be a number from 0 to 1, not {threshold!r}")
+            forward["threshold"] = float(threshold)
+        if predicates is not None:
+            forward["predicates"], known = _names(predicates), self.model.config.labels
+            if unknown := forward["predicates"].difference(known):
+                raise InputError(
+                    f"this model has no predicate {', '.join(sorted(unknown))}. It has: {', '.join(known)}"
+                )
+        if subjects is not None:
+            postprocess["subjects"] = set(map(comparable, _names(subjects)))
+        if all_mentions is not None:
+            postprocess["all_mentions"] = all_mentions
+        return {}, forward, postprocess
+
+    def preprocess(self, texts: list[str]) -> list[_Text]:  # type: ignore[override]
+        settings = self.model.config.windows
+        tokenized = zip(texts, self.text_tokenizer(texts), strict=True)
+        return [_Text(text, make_windows(text, tokens, settings), []) for text, tokens in tokenized]
+
+    def _forward(  # type: ignore[override]
+        self,
+        texts: list[_Text],
+        batch_size: int | None = None,
+        threshold: float | None = None,
+        predicates: set[str] | None = None,
+    ) -> list[_Text]:
+        config = self.model.config
+
+        def least_score(predicate: str) -> float:
+            if predicates is not None and predicate not in predicates:
+                return math.inf
+            return config.threshold_for(predicate) if threshold is None else threshold
+
+        decoder = TripleDecoder(config, [least_score(predicate) for predicate in config.labels], self.device)
+        owners = [text for text in texts for _ in text.windows]
+        windows = [window for text in texts for window in text.windows]
+        for batch in self.batches([len(window) for window in windows], batch_size):
+            for row, pair in self._find_pairs([windows[index] for index in batch], decoder):
+                owners[batch[row]].pairs.append(pair)
+        return texts
+
+    def postprocess(  # type: ignore[override]
+        self, texts: list[_Text], all_mentions: bool = False, subjects: set[str] | None = None
+    ) -> list[list[Triple]]:
+        results = [to_triples(text.text, text.pairs, all_mentions) for text in texts]
+        if subjects is None:
+            return results
+        return [[triple for triple in triples if comparable(triple["subject"]) in subjects] for triples in results]
+
+    def _find_pairs(self, windows: list[Window], decoder: TripleDecoder) -> Iterator[tuple[int, MentionPair]]:
+        model: Any = self.model
+        inputs = self.ensure_tensor_on_device(**pad_windows(windows, self.text_tokenizer))
+        hidden, span_logits = model.score_spans(**inputs)
+        spans, dropped = select_mentions(span_logits, model.config.max_mentions)
+        if dropped.any():
+            warnings.warn(
+                "A window has more confident mentions than it has tokens, or than config.max_mentions "
+                f"({model.config.max_mentions}) allows; the least confident were left out. "
+                "The model may be undertrained.",
+                stacklevel=2,
+            )
+        # One crowded window must not pad the pair tables of all the others.
+        counts = is_real(spans).sum(1).tolist()
+        budget = _PAIRS_PER_BATCH.get(self.device.type, _PAIRS_PER_ACCELERATOR_BATCH)
+        for rows in batches_within([count**2 for count in counts], budget):
+            if rows := [row for row in rows if counts[row]]:
+                kept = spans[rows, : counts[rows[-1]]]
+                scored = model.score_pairs(hidden[rows], span_logits[rows], kept)
+                for index, pair in decoder(
+                    *scored, kept, [windows[row] for row in rows], len(self.text_tokenizer.prefix)
+                ):
+                    yield rows[index], pair
+
+
+def _names(names: str | Iterable[str]) -> set[str]:
+    return {names} if isinstance(names, str) else set(names)
