@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from hf_relex.corpora.notices import Notices, report
 from hf_relex.corpora.options import ReadOptions
 from hf_relex.corpora.sources import Source, locate, read_origin
+from hf_relex.models.errors import InputError
 from hf_relex.models.records import Record
 
 if TYPE_CHECKING:
@@ -24,6 +25,22 @@ def load_splits(
     splits = read_origin(locate(source, data_dir, cache_dir), options or ReadOptions(), notices)
     report(notices.summary())
     return splits
+
+
+def load_one_split(
+    source: Source,
+    split: str,
+    options: ReadOptions | None = None,
+    data_dir: str | Path | None = None,
+    cache_dir: str | Path | None = None,
+) -> list[Record]:
+    """The named split of a corpus, or all the records of a source that is not split."""
+    splits = load_splits(source, options, data_dir=data_dir, cache_dir=cache_dir)
+    if split in splits:
+        return splits[split]
+    if list(splits) != ["train"]:
+        raise InputError(f"the data has no labelled {split} split (found: {', '.join(splits)})")
+    return splits["train"]
 
 
 def load_corpus(
