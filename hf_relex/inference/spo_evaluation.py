@@ -1,0 +1,26 @@
+"""Scoring a tagger through its pipeline."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from hf_relex.metrics.triples import has_offsets_and_types, score_strict, score_triples
+from hf_relex.models.records import Record, Triple
+
+
+def predict_triples(pipeline: Any, records: Sequence[Record], threshold: float | None = None) -> list[list[Triple]]:
+    """Each record's triples, at every mention pair, which the strict score needs."""
+    stream = pipeline((record["text"] for record in records), threshold=threshold, all_mentions=True)
+    return list(tqdm(stream, "Scoring", len(records), leave=False, unit=" texts", disable=None))
+
+
+def score_extraction(
+    predictions: Sequence[Sequence[Triple]], records: Sequence[Record], case_sensitive: bool = False
+) -> dict[str, Any]:
+    """The scores by strings, and under `strict`, those by offsets and types if the records have both."""
+    references = [record["triples"] for record in records]
+    scores = score_triples(predictions, references, case_sensitive)
+    if has_offsets_and_types(references):
+        scores["strict"] = score_strict(predictions, references, case_sensitive)
+    return scores

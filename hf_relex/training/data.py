@@ -1,0 +1,80 @@
+"""The splits and the schema of a training run."""
+
+import hashlib
+import logging
+from dataclasses import dataclass
+
+from hf_relex.corpora.catalog import CORPORA, Corpus, corpus_schema
+from hf_relex.corpora.languages import detect_language
+from hf_relex.corpora.loading import load_one_split, load_splits
+from hf_relex.corpora.schema import learn_schema, read_schema
+from hf_relex.corpora.sources import Source
+from hf_relex.corpora.splits import split_off_validation
+from hf_relex.models.errors import InputError
+from hf_relex.models.records import Record, Schema
+from hf_relex.training.arguments import RelexTrainingArguments
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_CORPUS = "starter_en"
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    splits: dict[str, list[Record]]  # train, validation, and perhaps test
+    schema: Schema
+    language: str
+    corpus: Corpus | None  # if it is a known one
+
+    def digest(self) -> str:
+        """Changes with the content of what is trained and validated on, but not with where it was read."""
+        digest = hashlib.sha256(ascii(self.schema).encode())
+        for split in ("train", "validation"):
+            for record in self.splits[split]:
+                digest.update(ascii((split, record["text"], record["triples"], record.get("entities"))).encode())
+        return digest.hexdigest()
+
+
+def load_training_data(
+    args: RelexTrainingArguments, train: Source | None, validation: Source | None, test: Source | None
+) -> TrainingData:
+    """Data given in Python comes before the files that `args` names."""
+    if args.dataset_name and args.train_file:
+        raise InputError("give --dataset_name or --train_file, not both")
+    if train is None:
+        if not (args.dataset_name or args.train_file) and (args.data_dir or args.validation_file or args.test_file):
+            raise InputError("there is nothing to train on: add --train_file or --dataset_name")
+        train = args.train_file or args.dataset_name or DEFAULT_CORPUS
+    splits = load_splits(train, args, data_dir=args.data_dir, cache_dir=args.cache_dir)
+    if "train" not in splits:
+        raise InputError(f"the data has no train split (found: {', '.join(splits)})")
+    for split, given, file in (("validation", validation, args.validation_file), ("test", test, args.test_file)):
+        if (source := file if given is None else given) is not None:
+            splits[split] = load_one_split(source, split, args, args.data_dir, args.cache_dir)
+    if "validation" not in splits:
+        seed = args.seed if args.data_seed is None else args.data_seed
+        splits["train"], splits["validation"] = split_off_validation(splits["train"], seed)
+    for split in ("train", "validation"):
+        if not any(record["triples"] for record in splits[split]):
+            raise InputError(f"the {split} split has no triple: label more texts")
+
+    splits = {split: splits[split] for split in ("train", "validation", "test") if split in splits}
+    logger.info("Texts: %s.", ", ".join(f"{len(records):,} {split}" for split, records in splits.items()))
+    corpus = CORPORA.get(train) if isinstance(train, str) else None
+    return TrainingData(splits, _schema(args, splits["train"], corpus), detect_language(splits["train"]), corpus)
+
+
+def _schema(args: RelexTrainingArguments, records: list[Record], corpus: Corpus | None) -> Schema:
+    """The given schema, with the data's types where it gives a predicate none; or else the data's."""
+    learned = learn_schema(records)
+    if args.schema:
+        given = read_schema(args.schema, args.encoding)
+        if unknown := learned.keys() - given.keys():
+            first = next(r for r in records if any(triple["predicate"] in unknown for triple in r["triples"]))
+            raise InputError(
+                f"{first.get('source')}: the schema lacks {', '.join(sorted(unknown))}: correct the data, add to the "
+                "schema, or leave out --schema"
+            )
+    else:
+        given = (corpus_schema(corpus.name, args.data_dir) if corpus else None) or {}
+    return {predicate: given.get(predicate) or learned.get(predicate, []) for predicate in given | learned}

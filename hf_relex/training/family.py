@@ -1,0 +1,65 @@
+"""What a model family gives the one trainer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any, ClassVar
+
+from torch import Tensor
+
+from hf_relex.models.configuration_base import RelexConfig
+from hf_relex.models.errors import InputError
+from hf_relex.models.records import Record
+from hf_relex.training.arguments import RelexTrainingArguments
+from hf_relex.training.data import TrainingData
+
+_SMALL_CORPUS = 2_000
+
+
+class Family(ABC):
+    """Builds a model and its examples from the data, and fills in the arguments that say which model it built.
+
+    `model` is a `RelexPreTrainedModel` with its tokenizer; its parameters under `encoder.` take the encoder's learning
+    rate. Each of `examples` has a `len`, by which they are batched.
+    """
+
+    main_metric: ClassVar[str]
+    model: Any
+    examples: Sequence[Any]
+
+    @abstractmethod
+    def __init__(self, args: RelexTrainingArguments, data: TrainingData) -> None: ...
+
+    @abstractmethod
+    def collate(self, examples: Sequence[Any | None]) -> dict[str, Tensor]:
+        """The model's inputs. `None` fills up an epoch's last batch: it adds no loss, but counts in the mean."""
+
+    @abstractmethod
+    def predict(self, pipeline: Any, records: Sequence[Record]) -> list[Any]:
+        """One prediction for each record, from which `calibrate` and `score` can work."""
+
+    def calibrate(self, predictions: Sequence[Any], records: Sequence[Record]) -> None:  # noqa: B027
+        """Fit what the config holds about decisions, such as thresholds, to validation data."""
+
+    @abstractmethod
+    def score(self, predictions: Sequence[Any], records: Sequence[Record]) -> dict[str, Any]:
+        """Scores as the metric functions give them."""
+
+    def defaults(self) -> dict[str, Any]:
+        """Values for the arguments that were left at `None`."""
+        count = len(self.examples)
+        layers = getattr(self.model.config.encoder_config, "num_hidden_layers", 0)
+        return {
+            "num_train_epochs": min(max(round(400 / count**0.5), 2), 30),
+            "learning_rate": 1.5e-4 if layers <= 6 else 5e-5 if layers <= 12 else 2e-5,
+            "per_device_train_batch_size": 8 if count < _SMALL_CORPUS else 16,
+        }
+
+
+def config_overrides(args: RelexTrainingArguments, config_class: type[RelexConfig]) -> dict[str, Any]:
+    """`--config_overrides`, once each name is seen to be a field of this family's own config."""
+    overrides = args.config_overrides or {}
+    known = [field.name for field in fields(config_class) if field.name in config_class.__annotations__]
+    if not isinstance(overrides, dict) or not overrides.keys() <= set(known):
+        raise InputError(f"--config_overrides must be a JSON object with keys among {', '.join(known)}: {overrides}")
+    return overrides
