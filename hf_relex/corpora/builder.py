@@ -75,7 +75,7 @@ def build_dataset(origin: Origin, options: ReadOptions, cache_dir: str | Path | 
 
 
 def _example(record: Record) -> dict[str, Any]:
-    return dict.fromkeys(FEATURES) | dict(record)
+    return {key: record.get(key) for key in FEATURES}
 
 
 def _digest(origin: Origin, options: ReadOptions) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from hf_relex.corpora.notices import Notices, report
 from hf_relex.corpora.options import ReadOptions
 from hf_relex.corpora.sources import Source, locate, read_origin
+from hf_relex.corpora.splits import in_split_order
 from hf_relex.models.errors import InputError
 from hf_relex.models.records import Record
 
@@ -35,7 +36,29 @@ def load_one_split(
     cache_dir: str | Path | None = None,
 ) -> list[Record]:
     """The named split of a corpus, or all the records of a source that is not split."""
-    splits = load_splits(source, options, data_dir=data_dir, cache_dir=cache_dir)
+    return _one_split(load_splits(source, options, data_dir=data_dir, cache_dir=cache_dir), split)
+
+
+def load_given_splits(
+    train: Source,
+    validation: Source | None,
+    test: Source | None,
+    options: ReadOptions,
+    data_dir: str | Path | None = None,
+    cache_dir: str | Path | None = None,
+) -> tuple[dict[str, list[Record]], list[str]]:
+    """The splits of `train`, with the other two sources in place of its own, and what reading left out or repaired."""
+    notices = Notices()
+    splits = read_origin(locate(train, data_dir, cache_dir), options, notices)
+    if "train" not in splits:
+        raise InputError(f"the data has no train split (found: {', '.join(splits)})")
+    for split, source in (("validation", validation), ("test", test)):
+        if source is not None:
+            splits[split] = _one_split(read_origin(locate(source, data_dir, cache_dir), options, notices), split)
+    return in_split_order(splits), notices.summary()
+
+
+def _one_split(splits: dict[str, list[Record]], split: str) -> list[Record]:
     if split in splits:
         return splits[split]
     if list(splits) != ["train"]:

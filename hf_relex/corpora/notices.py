@@ -27,6 +27,10 @@ class Notices:
         ]
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def report(summary: list[str]) -> None:
     for line in summary:
         logger.warning(line)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, cast
 
 from hf_relex.corpora.columns import check_present, parse_columns, with_field_names
 from hf_relex.corpora.fields import Located, Row, listed
@@ -12,13 +12,23 @@ from hf_relex.corpora.notices import Notices
 from hf_relex.corpora.options import ReadOptions
 from hf_relex.corpora.validation import checked_record
 from hf_relex.models.errors import InputError
-from hf_relex.models.records import Record
+from hf_relex.models.records import Record, Triple
 
 _NOT_LABELS = {"entities", "postag", "tokens", "token", "sents", "vertexset"}
 
 
 class UnlabelledError(InputError):
     """A file of texts in which nothing is labelled, so that none of them is known to be a negative example."""
+
+
+class _MergedRecord(Record):
+    triple_sources: NotRequired[list[str | None]]  # the row of each triple, for a text that has several rows
+
+
+def source_of(record: Record, triple: Triple) -> str | None:
+    """Where one of a record's triples was read."""
+    sources = cast(_MergedRecord, record).get("triple_sources")
+    return sources[record["triples"].index(triple)] if sources else record.get("source")
 
 
 def read_file(path: Path, options: ReadOptions, notices: Notices) -> list[Record]:
@@ -104,7 +114,10 @@ def _as_negative(row: Row, row_format: Format) -> Row:
 def _merge_into_first(group: list[Record], notices: Notices) -> None:
     first = group[0]
     triples = [triple for record in group for triple in record["triples"]]
+    sources = {tuple(triple.items()): record["source"] for record in reversed(group) for triple in record["triples"]}
     first["triples"] = _distinct(triples)
+    if len(group) > 1:
+        cast(_MergedRecord, first)["triple_sources"] = [sources[tuple(triple.items())] for triple in first["triples"]]
     for _ in range(len(triples) - len(first["triples"])):
         notices.add("triples repeated for one text, kept once", first["source"])
     if entities := [entity for record in group for entity in record.get("entities") or []]:

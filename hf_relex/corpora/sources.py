@@ -15,13 +15,11 @@ from hf_relex.corpora.files.rows import JSON_SUFFIXES, TABLE_SUFFIXES
 from hf_relex.corpora.notices import Notices
 from hf_relex.corpora.options import ReadOptions
 from hf_relex.corpora.reading import UnlabelledError, read_file, read_rows
-from hf_relex.corpora.splits import split_off_validation
+from hf_relex.corpora.splits import VALIDATION_SEED, in_split_order, split_off_validation
 from hf_relex.models.errors import InputError
 from hf_relex.models.records import Record
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Mapping[str, Any]]
-
-VALIDATION_SEED = 42
 
 _SPLIT_NAMES = {"train": "train", **dict.fromkeys(("validation", "dev", "valid", "val"), "validation"), "test": "test"}
 _DATA_SUFFIXES = (*JSON_SUFFIXES, *TABLE_SUFFIXES, *EXCEL_SUFFIXES, ".parquet")
@@ -83,7 +81,7 @@ def read_origin(origin: Origin, options: ReadOptions, notices: Notices) -> dict[
             del splits[split]
     if origin.cut_validation and "validation" not in splits:
         splits["train"], splits["validation"] = split_off_validation(splits["train"], VALIDATION_SEED)
-    return {split: splits[split] for split in ("train", "validation", "test") if split in splits}
+    return in_split_order(splits)
 
 
 def _split_files(folder: Path) -> dict[str, Path]:

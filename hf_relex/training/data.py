@@ -5,11 +5,13 @@ import logging
 from dataclasses import dataclass
 
 from hf_relex.corpora.catalog import CORPORA, Corpus, corpus_schema
+from hf_relex.corpora.findings import check_splits
 from hf_relex.corpora.languages import detect_language
-from hf_relex.corpora.loading import load_one_split, load_splits
+from hf_relex.corpora.loading import load_given_splits
+from hf_relex.corpora.notices import report
 from hf_relex.corpora.schema import learn_schema, read_schema
 from hf_relex.corpora.sources import Source
-from hf_relex.corpora.splits import split_off_validation
+from hf_relex.corpora.splits import training_splits
 from hf_relex.models.errors import InputError
 from hf_relex.models.records import Record, Schema
 from hf_relex.training.arguments import RelexTrainingArguments
@@ -45,22 +47,17 @@ def load_training_data(
         if not (args.dataset_name or args.train_file) and (args.data_dir or args.validation_file or args.test_file):
             raise InputError("there is nothing to train on: add --train_file or --dataset_name")
         train = args.train_file or args.dataset_name or DEFAULT_CORPUS
-    splits = load_splits(train, args, data_dir=args.data_dir, cache_dir=args.cache_dir)
-    if "train" not in splits:
-        raise InputError(f"the data has no train split (found: {', '.join(splits)})")
-    for split, given, file in (("validation", validation, args.validation_file), ("test", test, args.test_file)):
-        if (source := file if given is None else given) is not None:
-            splits[split] = load_one_split(source, split, args, args.data_dir, args.cache_dir)
-    if "validation" not in splits:
-        seed = args.seed if args.data_seed is None else args.data_seed
-        splits["train"], splits["validation"] = split_off_validation(splits["train"], seed)
-    for split in ("train", "validation"):
-        if not any(record["triples"] for record in splits[split]):
-            raise InputError(f"the {split} split has no triple: label more texts")
+    validation = args.validation_file if validation is None else validation
+    test = args.test_file if test is None else test
+    given, repairs = load_given_splits(train, validation, test, args, args.data_dir, args.cache_dir)
+    report([*repairs, *(finding.summary() for finding in check_splits(given))])
 
-    splits = {split: splits[split] for split in ("train", "validation", "test") if split in splits}
-    logger.info("Texts: %s.", ", ".join(f"{len(records):,} {split}" for split, records in splits.items()))
     corpus = CORPORA.get(train) if isinstance(train, str) else None
+    seed = args.seed if args.data_seed is None else args.data_seed
+    used = training_splits(given, seed, published_test=corpus is not None and test is None)
+    report(used.notes)
+    splits = used.splits
+    logger.info("Texts: %s.", ", ".join(f"{len(records):,} {split}" for split, records in splits.items()))
     return TrainingData(splits, _schema(args, splits["train"], corpus), detect_language(splits["train"]), corpus)
 
 

@@ -27,7 +27,10 @@ def read(save):
 
     def read(content, name="data.jsonl", **options):
         records = load_splits(save(content, name), ReadOptions(**options))["train"]
-        return [{key: value for key, value in record.items() if key != "source"} for record in records]
+        return [
+            {key: value for key, value in record.items() if key not in ("source", "triple_sources")}
+            for record in records
+        ]
 
     return read
 

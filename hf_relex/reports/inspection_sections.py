@@ -1,0 +1,88 @@
+"""An inspection as tables of plain strings, which the terminal and the page both show."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hf_relex.corpora.notices import counted
+from hf_relex.reports.inspection import Inspection, SplitReport
+
+OVERLAP_NAMES = {"normal": "No overlap", "shared_entity": "Shared entity", "shared_pair": "Shared pair"}
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    numeric: bool = True  # every column but the first holds figures
+
+
+def overview(inspection: Inspection) -> Section:
+    figures: dict[str, Callable[[SplitReport], str]] = {
+        "Texts": lambda split: f"{split.texts:,}",
+        "Texts without a triple": lambda split: f"{split.negative_texts:,}",
+        "Triples": lambda split: f"{split.triples:,}",
+        "Triples that cannot be placed": lambda split: f"{split.unplaced:,}",
+        "Predicates": lambda split: f"{len(split.predicates):,}",
+        "Most frequent to rarest": lambda split: f"{split.imbalance:,.1f} to 1" if split.imbalance else "-",
+    }
+    if inspection.encoder:
+        figures["Unknown-token rate"] = lambda split: f"{split.unknown_token_rate:.2%}"
+    rows = [[name, *map(figure, inspection.splits.values())] for name, figure in figures.items()]
+    return Section("Counts", ["", *inspection.splits], rows)
+
+
+def quartiles(inspection: Inspection) -> Section:
+    rows = [
+        [f"{name}, {split}", *(f"{value:,.2f}".rstrip("0").rstrip(".") for value in getattr(report, key).values())]
+        for key, name in (("text_length", "Characters"), ("triples_per_text", "Triples"))
+        for split, report in inspection.splits.items()
+    ]
+    return Section("Per text", ["", "Least", "25%", "Median", "75%", "Most"], rows)
+
+
+def overlaps(inspection: Inspection) -> Section:
+    rows = [
+        [name, *(f"{split.overlap_patterns[pattern]:,}" for split in inspection.splits.values())]
+        for pattern, name in OVERLAP_NAMES.items()
+    ]
+    return Section("Texts by overlap of their triples", ["", *inspection.splits], rows)
+
+
+def predicate_order(inspection: Inspection) -> list[str]:
+    """The predicates of all splits, the most frequent first."""
+    totals = sum((Counter(split.predicates) for split in inspection.splits.values()), Counter[str]())
+    return [name for name, _ in totals.most_common()]
+
+
+def predicates(inspection: Inspection) -> Section:
+    rows = [
+        [name, *(f"{split.predicates.get(name, 0):,}" for split in inspection.splits.values())]
+        for name in predicate_order(inspection)
+    ]
+    return Section("Triples by predicate", ["Predicate", *inspection.splits], rows)
+
+
+def unplaced(inspection: Inspection) -> Section:
+    rows = [
+        [one.source or one.split, one.subject, one.predicate, one.object, one.reason] for one in inspection.unplaced
+    ]
+    return Section("Triples that cannot be placed", ["Where", "Subject", "Predicate", "Object", "Why"], rows, False)
+
+
+def training_lines(inspection: Inspection) -> list[str]:
+    """What a training run with default settings would do."""
+    if (plan := inspection.training) is None:
+        return []
+    lines = [
+        f"The tagger trains on {counted(plan.texts, 'text')} and validates on {plan.validation_texts:,}.",
+        *plan.notes,
+        f"{plan.unplaced:,} of its {counted(plan.triples, 'training triple')} cannot be placed.",
+    ]
+    if windows := plan.windows:
+        lines.append(
+            f"With {inspection.encoder}, it reads a text of up to {windows.max_whole} tokens whole, and a longer one "
+            f"in windows of about {windows.size} that overlap by {windows.overlap}."
+        )
+    return lines
