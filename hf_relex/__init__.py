@@ -6,11 +6,17 @@ from typing import Any
 from transformers import AutoConfig, AutoModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
+from .models.configuration_acnn import AcnnConfig
 from .models.configuration_spo import SpoTaggerConfig
+from .models.modeling_acnn import AcnnForRelationClassification
 from .models.modeling_spo import SpoTaggerForTripleExtraction
+from .models.pipeline_acnn import RelationClassificationPipeline
 from .models.pipeline_spo import TripleExtractionPipeline
 
 __all__ = [
+    "AcnnConfig",
+    "AcnnForRelationClassification",
+    "RelationClassificationPipeline",
     "RelexTrainer",
     "RelexTrainingArguments",
     "SemEvalMetric",
@@ -47,3 +53,4 @@ def _register(model_class: Any) -> None:
 
 
 _register(SpoTaggerForTripleExtraction)
+_register(AcnnForRelationClassification)

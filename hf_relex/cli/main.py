@@ -14,6 +14,7 @@ from hf_relex.models.errors import InputError
 COMMANDS = {
     "inspect": "show what is in labelled data, and what is wrong with it",
     "train-spo": "train the SPO tagger",
+    "train-acnn": "train ACNN, the classifier of given entity pairs",
     "extract": "extract triples from texts",
     "evaluate": "score a model on labelled data",
 }
