@@ -20,6 +20,7 @@ from .pointer_head import PointerHead
 from .span_head import SpanHead
 
 _MISTAKES_PER_WINDOW = 3
+_TYPE_LOSS_WEIGHT = 0.5
 _EDGE_PRIOR_LOGIT = -2.5
 
 
@@ -72,9 +73,11 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
     def score_pairs(self, hidden: Tensor, span_logits: Tensor, spans: Tensor) -> tuple[Tensor, Tensor]:
         """Triple logits `(batch, subjects, objects, predicates)` and type logits `(batch, mentions, types)`."""
         mentions, real = self.mention_embedder(hidden, spans), is_real(spans)
-        logits = self.head(hidden, mentions, spans)
         own = span_logits.flatten(1).gather(1, span_cells(spans, hidden.shape[1])).masked_fill(~real, EXCLUDED)
-        logits = _combine(logits, own[:, :, None, None], own[:, None, :, None])
+        # A triple's score is the product of its subject's, its object's and the head's.
+        own, related = functional.logsigmoid(own), functional.logsigmoid(self.head(hidden, mentions, spans))
+        log_scores = related + own[:, :, None, None] + own[:, None, :, None]
+        logits = log_scores - (-log_scores.expm1()).clamp(min=1e-9).log()
         return logits, (self.typer(mentions) if self.typer else mentions[..., :0]).float()
 
     def forward(
@@ -121,9 +124,8 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
         loss = loss + self.head.loss(hidden, mentions, spans, _unpad(labels), start_mask | end_mask)
         if self.typer is not None and type_labels is not None:
             window, mention, entity_type = _unpad(type_labels).unbind(1)
-            loss = loss + _TYPE * functional.cross_entropy(
-                self.typer(mentions[window, mention]).float(), entity_type, reduction="sum"
-            )
+            type_logits = self.typer(mentions[window, mention]).float()
+            loss = loss + _TYPE_LOSS_WEIGHT * functional.cross_entropy(type_logits, entity_type, reduction="sum")
         return SpoTaggerOutput(loss=loss / len(input_ids))
 
     @torch.no_grad()
@@ -136,23 +138,6 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
             init.constant_(self.head.classifier.bias, -math.log(20 * self.config.num_labels))
         elif module is self.span_scorer.edges or module is getattr(self.head, "subject_tagger", None):
             init.constant_(module.bias, _EDGE_PRIOR_LOGIT)  # type: ignore[arg-type]
-
-
-import os
-
-_TYPE = float(os.environ.get("X_TYPE", 0.5))
-
-
-def _combine(logits, s, o):
-    mode = os.environ.get("X_COMBINE", "min")
-    if mode == "min":
-        return logits.minimum(s).minimum(o)
-    if mode == "pair":
-        return logits.masked_fill((s < -1000) | (o < -1000), EXCLUDED)
-    w = float(mode)
-    return torch.logit(
-        (functional.logsigmoid(logits) + w * (functional.logsigmoid(s) + functional.logsigmoid(o))).exp()
-    )
 
 
 def _log_one_plus_sum_exp(logits: Tensor) -> Tensor:
