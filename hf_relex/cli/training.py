@@ -19,10 +19,14 @@ def run_training(argv: Sequence[str], task: str, name: str) -> None:
     from hf_relex.training.trainer import RelexTrainer  # takes seconds, which --help need not wait for
 
     trainer = RelexTrainer(args, task=task)
-    trainer.train()
-    if trainer.is_world_process_zero():
-        Console().print(summary_table(trainer.results))
-        print(f"The model is in {trainer.args.output_dir}")
+    try:
+        trainer.train()
+    finally:  # the scores are worth having even if the push fails
+        if trainer.is_world_process_zero() and trainer.results and trainer.folder.is_finished():
+            Console().print(summary_table(trainer.results))
+            print(f"The model is in {trainer.args.output_dir}")
+    if trainer.is_world_process_zero() and args.push_to_hub:
+        print(f"It is on the Hub as {trainer.hub_model_id}")
     trainer.accelerator.end_training()
 
 

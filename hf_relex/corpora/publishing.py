@@ -7,11 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from datasets import DatasetDict
-from huggingface_hub import DatasetCard, DatasetCardData, HfApi
+from huggingface_hub import DatasetCard, DatasetCardData
 
 from hf_relex.corpora.catalog import CORPORA, Corpus
 from hf_relex.corpora.loading import load_corpus
 from hf_relex.models.errors import InputError
+from hf_relex.models.hub import HubRepository
 
 
 def publish_corpus(
@@ -21,7 +22,7 @@ def publish_corpus(
     cache_dir: str | Path | None = None,
     output_dir: str | Path | None = None,
     repo_id: str | None = None,
-    private: bool = True,
+    private: bool | None = None,
 ) -> None:
     """Saves the corpus in `output_dir`, pushes it to `repo_id`, or both."""
     corpus = CORPORA[name]
@@ -32,6 +33,7 @@ def publish_corpus(
     if output_dir and Path(output_dir).exists() and (Path(output_dir).is_file() or any(Path(output_dir).iterdir())):
         raise InputError(f"{output_dir} is not an empty folder: choose another --output_dir")
 
+    repository = HubRepository(repo_id, private, repo_type="dataset").prepare() if repo_id else None
     dataset = load_corpus(name, data_dir=data_dir, cache_dir=cache_dir)
     with TemporaryDirectory() as scratch:
         folder = Path(output_dir or scratch)
@@ -39,8 +41,8 @@ def publish_corpus(
         for split, rows in dataset.items():
             rows.to_parquet(folder / f"{split}.parquet")
         _card(corpus, dataset).save(folder / "README.md")
-        if repo_id:
-            _push(folder, repo_id, private)
+        if repository:
+            repository.upload(folder, f"Upload {name}")
 
 
 def main(name: str, argv: Sequence[str] | None = None) -> None:
@@ -51,22 +53,15 @@ def main(name: str, argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--cache_dir", help="the cache folder of the datasets library")
     parser.add_argument("--output_dir", help="a new folder for the Parquet files and the card")
     parser.add_argument("--push_to_hub", dest="repo_id", metavar="USER/NAME", help="the dataset repository")
-    parser.add_argument("--public", dest="private", action="store_false", help="make a new repository public")
+    parser.add_argument(
+        "--public", dest="private", action="store_false", default=None, help="make a new repository public"
+    )
     arguments = parser.parse_args(argv)
     try:
         publish_corpus(name, **vars(arguments))
     except InputError as error:
         parser.exit(2, f"error: {error}\n")
     print(f"{name} is in {' and '.join(filter(None, [arguments.output_dir, arguments.repo_id]))}")
-
-
-def _push(folder: Path, repo_id: str, private: bool) -> None:
-    hub = HfApi()
-    try:
-        created = hub.create_repo(repo_id, repo_type="dataset", private=private, exist_ok=True)
-        hub.upload_folder(repo_id=created.repo_id, repo_type="dataset", folder_path=folder)
-    except Exception as error:  # the Hub's client and its HTTP library share no narrower base
-        raise InputError(f"could not push to {repo_id} ({error}). Check the name, and run `hf auth login`") from error
 
 
 def _card(corpus: Corpus, dataset: DatasetDict) -> DatasetCard:

@@ -64,6 +64,10 @@ class RelexPipeline(Pipeline):
         """Save the model, whose folder holds all that this pipeline needs."""
         self.model.save_pretrained(save_directory, **kwargs)
 
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:
+        """Push the model, whose repository holds all that this pipeline needs."""
+        return self.model.push_to_hub(repo_id, **kwargs)
+
     def read_input(self, row: Mapping[str, Any]) -> Any:
         """What `preprocess` is given for a row whose text is sound. May raise `InputError`."""
         return row["text"]

@@ -12,6 +12,7 @@ class Schedule(TrainerCallback):
 
     def __init__(self, sampler: LengthSampler) -> None:
         self.sampler = sampler
+        self.validated_step = 0
 
     def on_epoch_begin(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
         self.sampler.epoch = int(state.epoch or 0)
@@ -23,5 +24,10 @@ class Schedule(TrainerCallback):
         )
         control.should_save |= control.should_evaluate or ends_epoch
 
+    def on_evaluate(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        self.validated_step = state.global_step
+
     def on_epoch_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
-        control.should_evaluate = control.should_save = False
+        """If a callback stopped the run between validations, its last weights may yet be its best."""
+        unvalidated = control.should_training_stop and self.validated_step != state.global_step
+        control.should_evaluate = control.should_save = unvalidated

@@ -2,35 +2,41 @@
 
 import copy
 import json
-import logging
-import os
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate.utils import gather_object
-from safetensors.torch import load_file
-from transformers import Trainer, TrainerCallback, set_seed
+from huggingface_hub import CommitInfo
+from transformers import TrainerCallback, set_seed
 from transformers.trainer_utils import TrainOutput
 
 from hf_relex.corpora.loading import load_one_split
 from hf_relex.corpora.sources import Source
+from hf_relex.models.card_text import CARD_NAME
 from hf_relex.models.errors import InputError
+from hf_relex.models.hub import HubRepository
 from hf_relex.models.records import Record
 from hf_relex.training.arguments import RelexTrainingArguments
+from hf_relex.training.card import model_card
 from hf_relex.training.cpu_tuning import tune_for_cpu
 from hf_relex.training.data import load_training_data
 from hf_relex.training.families import FAMILIES
-from hf_relex.training.run_folder import RunFolder
+from hf_relex.training.processes import check_joined, on_first_process, share_out
+from hf_relex.training.publishing import push_trained, run_repository
+from hf_relex.training.results import describe_data, describe_settings
+from hf_relex.training.resumable import ResumableTrainer, check_resumable
+from hf_relex.training.run_folder import RESULTS_NAME, RunFolder
 from hf_relex.training.sampling import LengthSampler
 from hf_relex.training.schedule import Schedule
 
-logger = logging.getLogger(__name__)
+_BEST_MODEL_SCORES = ("precision", "recall", "f1", "macro_f1")
+_UNCHOSEN = (None, "loss")  # `load_best_model_at_end` fills in the loss, which validation does not compute
+_LOGGED_SCORES = (*_BEST_MODEL_SCORES, "threshold")
 
-_LOGGED_SCORES = ("precision", "recall", "f1", "macro_f1", "threshold")
 
-
-class RelexTrainer(Trainer):
+class RelexTrainer(ResumableTrainer):
     """Builds the model for a task from its data and trains it. `train()` leaves the best one in `args.output_dir`.
 
     Args:
@@ -43,7 +49,6 @@ class RelexTrainer(Trainer):
     """
 
     args: RelexTrainingArguments
-    model: Any
 
     def __init__(
         self,
@@ -57,17 +62,22 @@ class RelexTrainer(Trainer):
     ) -> None:
         args = RelexTrainingArguments() if args is None else copy.copy(args)
         _check_setup(args, task)
-        self.folder = RunFolder(str(args.output_dir), args.overwrite_output_dir)
-        self.folder.check_free()
+        folder = RunFolder(str(args.output_dir), args.overwrite_output_dir)
+        on_first_process(args, folder.check_free)
+        if args.push_to_hub:
+            args.hub_model_id = on_first_process(args, lambda: run_repository(args).prepare().repo_id)
         self.data = load_training_data(args, train_dataset, eval_dataset, test_dataset)
+        self._data_description = describe_data(args, self.data, train_dataset, eval_dataset, test_dataset)
         set_seed(args.seed)
         self.family = family = FAMILIES[task](args, self.data)
-        for name, value in {**family.defaults(), "metric_for_best_model": family.main_metric}.items():
+        # With DDP's own default, a part that one process's batch leaves unused would stall the others.
+        for name, value in {**family.defaults(), "ddp_find_unused_parameters": True}.items():
             if getattr(args, name) is None:
                 setattr(args, name, value)
-        args.greater_is_better, args.load_best_model_at_end = True, False
-        self._checkpoints_kept, args.save_total_limit = args.save_total_limit or 1, None
+        if args.metric_for_best_model in _UNCHOSEN:
+            args.metric_for_best_model = family.main_metric
         self.results: dict[str, dict[str, Any]] = {}
+        family.model.card = None  # that of a model to go on from
 
         family.model.get_input_embeddings().requires_grad_(not args.freeze_word_embeddings)
         if args.device.type == "cpu":
@@ -75,8 +85,9 @@ class RelexTrainer(Trainer):
         global_batch = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
         self._sampler = LengthSampler(list(map(len, family.examples)), global_batch, args.seed)
         super().__init__(
+            folder,
+            args,
             model=family.model,
-            args=args,
             data_collator=family.collate,
             train_dataset=[*family.examples, None],  # the last is the sampler's filler
             eval_dataset=self.data.splits["validation"],
@@ -84,28 +95,41 @@ class RelexTrainer(Trainer):
             **kwargs,
         )
 
-    def train(self, resume_from_checkpoint: str | bool | None = None, *args: Any, **kwargs: Any) -> TrainOutput:
-        """Train, or resume an unfinished run; then calibrate, score and save the best model."""
-        settings = self.args.decisive_settings() | {"task": self.model.config.task, "data": self.data.digest()}
-        checkpoint = self._starting_point(resume_from_checkpoint, settings)
-        self.accelerator.wait_for_everyone()
-        if self.args.should_save:
-            self.folder.begin(settings, resuming=checkpoint is not None)
-        self.accelerator.wait_for_everyone()
-        output = super().train(checkpoint, *args, **kwargs)
+    def train(self, resume_from_checkpoint: str | Path | bool | None = None, *args: Any, **kwargs: Any) -> TrainOutput:
+        """Train, or resume an unfinished run; then calibrate, score and save the best model, and push it if asked."""
+        output = super().train(resume_from_checkpoint, *args, **kwargs)
+        if self.args.push_to_hub:
+            self.push_to_hub()
+        return output
 
-        if (best_step := self.state.best_global_step) not in (None, self.state.global_step):
-            logger.info("The best weights are those of step %s.", best_step)
-            best = self.folder.checkpoint(best_step)
-            best = best if best.exists() else Path(str(checkpoint)).with_name(best.name)
-            self.model.load_state_dict(load_file(best / "model.safetensors"))
+    def decisive_settings(self) -> dict[str, Any]:
+        return self.args.decisive_settings() | {"task": self.model.config.task, "data": self.data.digest()}
+
+    def finish_run(self) -> None:
         self.results = {"validation": self._score(self.data.splits["validation"], calibrate=True)}
         if self.args.do_predict and "test" in self.data.splits:
             self.results["test"] = self._score(self.data.splits["test"])
-        if self.args.should_save:
-            self.folder.finish(self._write_run)
-        self.accelerator.wait_for_everyone()
-        return output
+        on_first_process(self.args, lambda: self.folder.finish(self._write_run))
+
+    def push_to_hub(  # type: ignore[override]
+        self, commit_message: str | None = "End of training", *, repo_id: str | None = None, **options: Any
+    ) -> CommitInfo | None:
+        """Push the model and its card. `repo_id` and `model.push_to_hub`'s options default to the `hub_` arguments."""
+        if not self.is_world_process_zero():
+            return None
+        self.callback_handler.on_push_begin(self.args, self.state, self.control)
+        given = {name: options.pop(name, None) for name in ("private", "token", "revision", "create_pr")}
+        chosen = {name: value for name, value in {"repo_id": repo_id, **given}.items() if value is not None}
+        repository: HubRepository = replace(run_repository(self.args), **chosen)
+        saved_in = self.folder.path if self.results and self.folder.is_finished() else None
+        return push_trained(self.model, repository, saved_in, commit_message=commit_message, **options)
+
+    def init_hf_repo(self, *args: Any, **kwargs: Any) -> None:
+        """The repository was made before the data was read."""
+        self.hub_model_id = self.args.hub_model_id
+
+    def create_model_card(self, *args: Any, **kwargs: Any) -> None:
+        """`train` writes the card, which `Trainer`'s own would replace."""
 
     def evaluate(  # type: ignore[override]
         self, eval_dataset: Source | None = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
@@ -136,56 +160,37 @@ class RelexTrainer(Trainer):
                 groups.setdefault((rate, self.args.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
         return [{"params": members, "lr": rate, "weight_decay": decay} for (rate, decay), members in groups.items()]
 
-    def _starting_point(self, asked: str | bool | None, settings: dict[str, Any]) -> str | None:
-        asked = self.args.resume_from_checkpoint if asked is None else asked
-        if isinstance(asked, str | os.PathLike) and str(asked).lower() not in ("true", "false"):
-            if not Path(asked, "trainer_state.json").exists():
-                raise InputError(f"{asked} is not a checkpoint. To resume, repeat the command without it")
-            return str(asked)
-        checkpoint = self.folder.resumable(settings)
-        if checkpoint is None or str(asked).lower() == "false":
-            return None
-        logger.warning("Resuming from %s.", checkpoint)
-        return str(checkpoint)
-
     def _score(self, records: list[Record], calibrate: bool = False) -> dict[str, Any]:
         """Scores through the pipeline. The processes share the predicting, and all get the same scores."""
         dtype = "auto" if self.accelerator.mixed_precision != "no" else torch.float32
         pipeline = self.model.pipeline_class(self.model, device=self.args.device, dtype=dtype)
-        count = self.args.world_size
-        shares = gather_object([self.family.predict(pipeline, records[self.args.process_index :: count])])
-        predictions = [shares[index % count][index // count] for index in range(len(records))]
+
+        def predict(share: Sequence[Record]) -> list[Any]:
+            return self.family.predict(pipeline, share)
+
+        predictions = share_out(self.args, predict, records)
         if calibrate:
             self.family.calibrate(predictions, records)
         return self.family.score(predictions, records)
 
     def _write_run(self, path: Path) -> None:
         self.model.save_pretrained(path)
-        run = {"scores": self.results, "settings": self.args.decisive_settings(), "history": self.state.log_history}
-        (path / "results.json").write_text(json.dumps(run, indent=2, ensure_ascii=False), "utf-8")
+        run = {
+            "scores": self.results,
+            "data": self._data_description,
+            "settings": describe_settings(self.args),
+            "steps": {"trained": self.state.global_step, "best": self.state.best_global_step},
+            "history": self.state.log_history,
+        }
+        (path / RESULTS_NAME).write_text(json.dumps(run, indent=2, ensure_ascii=False), "utf-8")
+        self.model.card = model_card(path)
+        (path / CARD_NAME).write_text(self.model.card, "utf-8")
 
     def _get_train_sampler(self, *args: Any, **kwargs: Any) -> LengthSampler:
         return self._sampler
 
-    def _determine_best_metric(self, metrics: dict[str, float], trial: Any) -> bool:
-        """Of equal scores the later wins: a small validation set is soon solved, and the model still improves."""
-        score = metrics["eval_" + str(self.args.metric_for_best_model).removeprefix("eval_")]
-        is_best = self.state.best_metric is None or score >= self.state.best_metric
-        if is_best:
-            self.state.best_metric, self.state.best_global_step = score, self.state.global_step
-        self.control.should_save = True
-        return True if self.args.save_strategy == "best" else is_best
-
-    def _save_checkpoint(self, model: Any, trial: Any) -> None:
-        super()._save_checkpoint(model, trial)
-        self.accelerator.wait_for_everyone()
-        if self.args.should_save:
-            self.folder.complete_checkpoint(self.state.global_step, self._checkpoints_kept, self.state.best_global_step)
-
-    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
-        """The model alone: `Trainer` would add its arguments as a pickle."""
-        if self.args.should_save:
-            self.model.save_pretrained(output_dir or self.args.output_dir, state_dict=state_dict)
+    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
+        """Checkpoints stay on the disk."""
 
 
 def _check_setup(args: RelexTrainingArguments, task: str) -> None:
@@ -193,7 +198,8 @@ def _check_setup(args: RelexTrainingArguments, task: str) -> None:
         raise InputError(f"args must be RelexTrainingArguments, not {type(args).__name__}")
     if task not in FAMILIES:
         raise InputError(f"the task must be {' or '.join(FAMILIES)}, not {task!r}")
-    if (launched := int(os.environ.get("WORLD_SIZE", 1))) != args.world_size:
-        raise InputError(
-            f"{launched} processes were launched, but Accelerate joined {args.world_size}: check its config"
-        )
+    metric = args.metric_for_best_model
+    if metric not in _UNCHOSEN and str(metric).removeprefix("eval_") not in _BEST_MODEL_SCORES:
+        raise InputError(f"--metric_for_best_model must be one of {', '.join(_BEST_MODEL_SCORES)}, not {metric}")
+    check_resumable(args)
+    check_joined(args)

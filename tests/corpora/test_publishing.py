@@ -17,7 +17,8 @@ SCRIPTS = Path(__file__).parents[2] / "dataset_scripts"
 @pytest.fixture
 def hub(monkeypatch):
     client = create_autospec(HfApi)
-    monkeypatch.setattr(publishing, "HfApi", client)
+    monkeypatch.setattr("hf_relex.models.hub.HfApi", client)
+    monkeypatch.setenv("HF_TOKEN", "hf_dummy")
     return client.return_value
 
 
@@ -40,15 +41,6 @@ def test_each_corpus_has_its_script(name, monkeypatch, capsys):
     with pytest.raises(SystemExit):
         runpy.run_path(str(SCRIPTS / f"{name}.py"), run_name="__main__")
     assert f"Build the {name} corpus" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize(("flags", "private"), [([], True), (["--public"], False)])
-def test_a_push_is_private_unless_asked_otherwise(hub, tmp_path, flags, private):
-    uploaded = []
-    hub.upload_folder.side_effect = lambda folder_path, **_: uploaded.extend(p.name for p in folder_path.iterdir())
-    publishing.main("starter_en", ["--push_to_hub", "user/starter", "--cache_dir", str(tmp_path), *flags])
-    assert hub.create_repo.call_args.kwargs["private"] is private
-    assert sorted(uploaded) == ["README.md", "train.parquet"]
 
 
 @pytest.mark.parametrize("name", ["duie", "cmeie", "nyt", "nyt_star", "conll04", "scierc"])
