@@ -89,11 +89,15 @@ def inspect_splits(
         message = f"{counted(len(unplaced), 'triple')} cannot be placed: none is learned, and in scores each is a miss."
         findings.append(Finding("unplaced", message))
 
+    plan = _plan(used, found, windows) if used else None
+    if plan and plan.unplaced == plan.triples:
+        findings.append(Finding("refused", "Training would stop: none of its triples can be placed."))
+
     return Inspection(
         language=language,
         encoder=encoder.name if encoder else None,
         splits={split: _split_report(records, len(by_split[split]), encoder) for split, records in given.items()},
-        training=_plan(used, found, windows) if used else None,
+        training=plan,
         findings=[*findings, *about_encoder, *check_splits(given)],
         unplaced=unplaced,
     )

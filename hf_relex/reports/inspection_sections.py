@@ -25,7 +25,7 @@ def overview(inspection: Inspection) -> Section:
         "Triples": lambda split: f"{split.triples:,}",
         "Triples that cannot be placed": lambda split: f"{split.unplaced:,}",
         "Predicates": lambda split: f"{len(split.predicates):,}",
-        "Most frequent to rarest": lambda split: f"{split.imbalance:,.1f} to 1" if split.imbalance else "-",
+        "Imbalance": lambda split: f"{_trimmed(split.imbalance, 1)} to 1" if split.imbalance else "-",
     }
     if inspection.encoder:
         figures["Unknown-token rate"] = lambda split: f"{split.unknown_token_rate:.2%}"
@@ -35,7 +35,7 @@ def overview(inspection: Inspection) -> Section:
 
 def quartiles(inspection: Inspection) -> Section:
     rows = [
-        [f"{name}, {split}", *(f"{value:,.2f}".rstrip("0").rstrip(".") for value in getattr(report, key).values())]
+        [f"{name}, {split}", *(_trimmed(value, 2) for value in getattr(report, key).values())]
         for key, name in (("text_length", "Characters"), ("triples_per_text", "Triples"))
         for split, report in inspection.splits.items()
     ]
@@ -86,3 +86,7 @@ def training_lines(inspection: Inspection) -> list[str]:
             f"in windows of about {windows.size} that overlap by {windows.overlap}."
         )
     return lines
+
+
+def _trimmed(value: float, decimals: int) -> str:
+    return f"{value:,.{decimals}f}".rstrip("0").rstrip(".")

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from hf_relex.corpora.splits import split_off_validation
+from hf_relex.corpora.splits import split_off_validation, training_splits
 from hf_relex.models.errors import InputError
 
 TRIPLE = {"subject": "a", "predicate": "b", "object": "c"}
@@ -37,3 +37,38 @@ def test_the_split_depends_on_the_seed_and_not_on_the_order():
 def test_one_distinct_text_cannot_be_split():
     with pytest.raises(InputError, match="two distinct texts"):
         split_off_validation([{"text": "same", "triples": [TRIPLE]}] * 3, 0)
+
+
+def labelled(*texts):
+    return [{"text": text, "triples": [{"subject": "a", "predicate": "p", "object": "b"}]} for text in texts]
+
+
+def texts_of(used):
+    return {split: [record["text"] for record in records] for split, records in used.splits.items()}
+
+
+def test_training_gives_up_held_out_texts_and_says_so():
+    given = {"train": labelled("a", "B ", "b", "c"), "validation": labelled("b"), "test": labelled("c", "d")}
+    used = training_splits(given, 0, published_test=False)
+    assert texts_of(used) == {"train": ["a"], "validation": ["b"], "test": ["c", "d"]}
+    assert "leaves out 2 texts that the validation split" in used.notes[0]
+    assert "leaves out 1 text that the test split" in used.notes[1]
+    assert len(given["train"]) == 4
+
+
+def test_a_published_test_split_takes_nothing_from_training():
+    given = {"train": labelled("a", "b", "c"), "validation": labelled("b"), "test": labelled("c")}
+    used = training_splits(given, 0, published_test=True)
+    assert texts_of(used)["train"] == ["a", "c"]
+    assert "keeps 1 text" in used.notes[1]
+
+
+def test_a_validation_split_is_not_cut_from_test_texts():
+    texts = texts_of(training_splits({"train": labelled(*"abcdefgh"), "test": labelled(*"cdefgh")}, 0, False))
+    assert sorted(texts["train"] + texts["validation"]) == ["a", "b"]
+
+
+def test_validating_on_all_the_training_texts_is_allowed_with_a_warning():
+    used = training_splits({"train": labelled("a", "b"), "validation": labelled("a", "b")}, 0, False)
+    assert texts_of(used)["train"] == ["a", "b"]
+    assert "remembers" in used.notes[0]

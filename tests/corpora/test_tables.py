@@ -54,12 +54,26 @@ def workbook(sheets, merged=()):
         CLEAN.replace(f'"{TEXT}",Quill,since', ",,since"),
         CLEAN.replace(f'"{TEXT}",Quill,since', f'"{TEXT} ", Quill,since'),
         CLEAN + CLEAN,
+        f"```csv\n{CLEAN}```\n",
     ],
     ids=lambda content: repr(content[:14]),
 )
 def test_a_table_reads_the_same_however_it_was_saved(read, content):
     records = read(content, "data.csv")
     assert records == RECORDS
+
+
+@pytest.mark.parametrize(
+    "footer", ["Total", "TOTAL:,,,2", ",Grand total,2,2", "Total: 3 rows,,,", "(3 rows)", "合计,3,,"]
+)
+def test_a_footer_is_no_negative_example_and_is_reported(read, caplog, footer):
+    assert read(f"{CLEAN}{footer}\n", "data.csv") == RECORDS
+    assert "totals and footers, left out: 1 (data.csv, line 5)" in caplog.text
+
+
+def test_a_text_that_starts_like_a_footer_stays(read):
+    records = read(f"{CLEAN}Total 2,Total,rank,2\nTotal sold oil.,,,\n", "data.csv")
+    assert [record["text"] for record in records[2:]] == ["Total 2", "Total sold oil."]
 
 
 def test_cells_that_look_like_nothing_or_numbers_stay_text(read, facts):

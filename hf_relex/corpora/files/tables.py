@@ -1,5 +1,6 @@
 """From a grid of cells to rows: finding the header under any title, and undoing merged cells."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from hf_relex.corpora.columns import KNOWN_FIELDS, check_present, field_names, parse_columns, plain_name
@@ -10,6 +11,13 @@ from hf_relex.models.errors import InputError
 HEADER_SEARCH_ROWS = 30
 
 Cells = Sequence[str]
+
+_FIGURES = r"[\d\s.,:：%()]*+"
+_ROWS = r"(?:rows?|records?|条|行)"
+_FOOTER = re.compile(
+    rf"(?:grand |sub)?(?:totals?|sum|count|合计|总计|小计|共计?){_FIGURES}{_ROWS}?{_FIGURES}|\(?\d+ ?{_ROWS}\)?|```",
+    re.IGNORECASE,
+)
 
 
 def header_rank(cells: Cells, columns: str | None) -> tuple[int, int]:
@@ -34,6 +42,9 @@ def table_rows(grid: Iterable[tuple[str, Cells]], columns: str | None, notices: 
             continue
         if list(cells) == list(header):
             notices.add("repeats of the header, left out", where)
+            continue
+        if "predicate" in fields and _FOOTER.fullmatch(" ".join(cells).strip()):
+            notices.add("totals and footers, left out", where)
             continue
         if any(cell.strip() for cell in cells[len(names) :]):
             raise InputError(
