@@ -37,7 +37,7 @@ def parse_arguments(argv: Sequence[str], name: str) -> RelexTrainingArguments:
     parser.set_defaults(output_dir=f"runs/{name}")
     flags = parser.parse_args(argv)
     if flags.recipe:
-        recipe = _read_recipe(Path(flags.recipe))
+        recipe = read_recipe(Path(flags.recipe))
         if flags.train_file or flags.dataset_name:  # either flag replaces the recipe's data
             recipe |= {"train_file": None, "dataset_name": None}
         if "config_overrides" in recipe and flags.config_overrides:
@@ -51,7 +51,7 @@ def parse_arguments(argv: Sequence[str], name: str) -> RelexTrainingArguments:
         raise InputError(str(error)) from error
 
 
-def _read_recipe(path: Path) -> dict[str, Any]:
+def read_recipe(path: Path) -> dict[str, Any]:
     if path.suffix not in (".yaml", ".yml", ".json"):
         raise InputError(f"{path} is not a YAML recipe. To train on a file, put --train_file before it")
     try:

@@ -10,7 +10,7 @@ from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, StrictUndefined
 
 from hf_relex.corpora.catalog import CORPORA, Corpus
-from hf_relex.models.card_text import TAGS, loading_code
+from hf_relex.models.card_text import CARD_NAME, TAGS, loading_code
 from hf_relex.models.errors import InputError
 from hf_relex.training.results import LOCAL
 from hf_relex.training.run_folder import RESULTS_NAME
@@ -25,6 +25,13 @@ _EXAMPLES = {
 }
 # Besides Markdown and HTML: mathematics, emoji, and addresses that would become links.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!:@{}]|(?<=www)\.")
+
+
+def write_card(folder: str | Path) -> str:
+    """Write the run's README.md, and give its text."""
+    card = model_card(folder)
+    Path(folder, CARD_NAME).write_text(card, "utf-8")
+    return card
 
 
 def model_card(folder: str | Path) -> str:

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import torch
-from accelerate.utils import broadcast, broadcast_object_list, gather_object
+from accelerate.utils import broadcast, gather_object
 from transformers import TrainingArguments
 
 from hf_relex.models.errors import InputError
@@ -22,20 +22,22 @@ def check_joined(args: TrainingArguments) -> None:
         )
 
 
-def on_first_process(args: TrainingArguments, work: Callable[[], Result]) -> Result:
-    """The first process does the work while the others wait. All get its result, or all fail."""
-    if args.process_index > 0:
-        result, failure = broadcast_object_list([None, None])
-        if failure:
-            raise InputError(f"the first process failed: {failure}")
-        return result
+def on_every_process(args: TrainingArguments, work: Callable[[], Result]) -> list[Result]:
+    """Each process does the work and waits for the others. All get every result, or all fail."""
     try:
         result = work()
     except Exception as error:
-        broadcast_object_list([None, str(error) or type(error).__name__])
+        gather_object([(None, f"process {args.process_index} failed: {type(error).__name__}: {error}")])
         raise
-    broadcast_object_list([result, None])
-    return result
+    results, failures = zip(*gather_object([(result, None)]), strict=True)
+    if any(failures):
+        raise InputError(next(filter(None, failures)))
+    return list(results)
+
+
+def on_first_process(args: TrainingArguments, work: Callable[[], Result]) -> Result:
+    """The first process does the work while the others wait. All get its result, or all fail."""
+    return cast(Result, on_every_process(args, lambda: work() if args.process_index == 0 else None)[0])
 
 
 def share_out(
@@ -43,7 +45,7 @@ def share_out(
 ) -> list[Result]:
     """Each process works on its share of the items, and all get one result for each item, in order."""
     count = args.world_size
-    shares = gather_object([work(items[args.process_index :: count])])
+    shares = on_every_process(args, lambda: work(items[args.process_index :: count]))
     return [shares[index % count][index // count] for index in range(len(items))]
 
 

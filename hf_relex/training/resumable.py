@@ -1,11 +1,11 @@
 """The half of the trainer that checkpoints, resumes and keeps the best weights. It knows nothing of relations."""
 
 import logging
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate.utils import gather_object
 from safetensors.torch import load_model
 from transformers import Trainer, TrainerState, TrainingArguments
 from transformers.trainer import OPTIMIZER_NAME, SCHEDULER_NAME, TRAINER_STATE_NAME
@@ -13,7 +13,7 @@ from transformers.trainer_callback import ExportableState
 from transformers.trainer_utils import TrainOutput
 
 from hf_relex.models.errors import InputError
-from hf_relex.training.processes import on_first_process, take_first_weights
+from hf_relex.training.processes import on_every_process, on_first_process, take_first_weights
 from hf_relex.training.run_folder import RunFolder
 
 logger = logging.getLogger(__name__)
@@ -96,7 +96,8 @@ class ResumableTrainer(Trainer):
         if (checkpoint := on_first_process(self.args, begin)) is None:
             return None
         own = "rng_state.pth" if self.args.world_size == 1 else f"rng_state_{self.args.process_index}.pth"
-        if not all(gather_object([all((checkpoint / name).exists() for name in (TRAINER_STATE_NAME, own))])):
+        needed = (checkpoint / TRAINER_STATE_NAME, checkpoint / own)
+        if not all(on_every_process(self.args, lambda: all(map(Path.exists, needed)))):
             raise InputError(
                 f"not every process can read all of {checkpoint}: to resume, --output_dir must be on a disk that the "
                 "machines share. To start again, add --resume_from_checkpoint false"
@@ -125,9 +126,14 @@ class ResumableTrainer(Trainer):
         step = self.state.global_step
         if self.folder.checkpoint(step) == on_first_process(self.args, self.folder.last_checkpoint):
             return  # a callback stopped the run just after a save, which a second one would put at risk
-        super()._save_checkpoint(model, trial)
-        self.accelerator.wait_for_everyone()
+        on_first_process(self.args, lambda: self._save(str(self.folder.checkpoint(step))))
+        on_every_process(self.args, partial(super()._save_checkpoint, model, trial))
         on_first_process(self.args, lambda: self.folder.complete_checkpoint(step, self._checkpoints_kept))
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        """A checkpoint's model is saved beforehand: a failure here would leave the other processes at a barrier."""
+        if not _internal_call:
+            super().save_model(output_dir)
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         """The model alone, under the names that it has in memory: `Trainer` would add its arguments as a pickle."""

@@ -14,12 +14,11 @@ from transformers.trainer_utils import TrainOutput
 
 from hf_relex.corpora.loading import load_one_split
 from hf_relex.corpora.sources import Source
-from hf_relex.models.card_text import CARD_NAME
 from hf_relex.models.errors import InputError
 from hf_relex.models.hub import HubRepository
 from hf_relex.models.records import Record
 from hf_relex.training.arguments import RelexTrainingArguments
-from hf_relex.training.card import model_card
+from hf_relex.training.card import write_card
 from hf_relex.training.cpu_tuning import tune_for_cpu
 from hf_relex.training.data import load_training_data
 from hf_relex.training.families import FAMILIES
@@ -94,6 +93,7 @@ class RelexTrainer(ResumableTrainer):
             callbacks=[Schedule(self._sampler), *(callbacks or [])],
             **kwargs,
         )
+        vars(self.model.config).pop("use_cache", None)  # `Trainer` adds it, for models that generate
 
     def train(self, resume_from_checkpoint: str | Path | bool | None = None, *args: Any, **kwargs: Any) -> TrainOutput:
         """Train, or resume an unfinished run; then calibrate, score and save the best model, and push it if asked."""
@@ -183,8 +183,7 @@ class RelexTrainer(ResumableTrainer):
             "history": self.state.log_history,
         }
         (path / RESULTS_NAME).write_text(json.dumps(run, indent=2, ensure_ascii=False), "utf-8")
-        self.model.card = model_card(path)
-        (path / CARD_NAME).write_text(self.model.card, "utf-8")
+        self.model.card = write_card(path)
 
     def _get_train_sampler(self, *args: Any, **kwargs: Any) -> LengthSampler:
         return self._sampler
