@@ -17,6 +17,12 @@ FIRMS = ["Northwind", "Quillon", "Tessel Labs", "Bluefin", "Ember Foods", "Red K
 CITIES = ["Oslo", "Lima", "San Remo", "Cork", "Turin"]
 
 
+def pytest_ignore_collect(collection_path, config):
+    """`pytest -m gpu` must run where the other tests' imports are not installed."""
+    is_other = collection_path.parent.name == "tests" and collection_path.name != "gpu"
+    return (is_other and config.option.markexpr == "gpu") or None
+
+
 def fact(subject, predicate, object_):
     types = {"works for": ("person", "firm"), "born in": ("person", "city"), "based in": ("firm", "city")}[predicate]
     return {"subject": subject, "predicate": predicate, "object": object_} | dict(
@@ -136,3 +142,18 @@ def corpora_dir():
     if not (folder := os.environ.get("HF_RELEX_CORPORA")):
         pytest.skip("HF_RELEX_CORPORA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def acnn_dir(make_trainer, tiny_encoder):
+    """The folder of an ACNN on static vectors that has learned the toy records."""
+    trainer = make_trainer(
+        task="relation-classification",
+        model_name_or_path=None,
+        word_vectors=tiny_encoder,
+        num_train_epochs=15,
+        eval_strategy="no",
+        config_overrides={"num_filters": 32},
+    )
+    trainer.train()
+    return trainer.args.output_dir

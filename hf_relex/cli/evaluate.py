@@ -7,7 +7,9 @@ from rich.console import Console
 
 from hf_relex.cli.options import add_model_options, command_parser, pipeline_from, read_options
 from hf_relex.corpora.loading import load_one_split
+from hf_relex.inference.acnn_evaluation import predict_labels, score_classification
 from hf_relex.inference.spo_evaluation import predict_triples, score_extraction
+from hf_relex.models.errors import InputError
 from hf_relex.reports.tables import breakdown_tables, summary_table
 
 
@@ -24,7 +26,12 @@ def run(argv: Sequence[str]) -> None:
 
     records = load_one_split(args.data, args.split, read_options(args), args.data_dir, args.cache_dir)
     pipeline = pipeline_from(args)
-    scores = score_extraction(predict_triples(pipeline, records, args.threshold), records, args.case_sensitive)
+    if pipeline.task == "triple-extraction":
+        scores = score_extraction(predict_triples(pipeline, records, args.threshold), records, args.case_sensitive)
+    elif args.threshold is not None or args.case_sensitive:
+        raise InputError(f"--threshold and --case_sensitive are for the tagger, and {args.model} is an ACNN")
+    else:
+        scores = score_classification(predict_labels(pipeline, records))
     if args.json:
         print(json.dumps(scores, indent=2, ensure_ascii=False))
     else:

@@ -16,6 +16,7 @@ COMMANDS = {
     "train-spo": "train the SPO tagger",
     "train-acnn": "train ACNN, the classifier of given entity pairs",
     "extract": "extract triples from texts",
+    "classify": "classify the relation between given entities",
     "evaluate": "score a model on labelled data",
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 import regex
 
 from hf_relex.corpora.notices import Notices
+from hf_relex.corpora.reading import source_of
 from hf_relex.models.records import Record, Triple
 from hf_relex.models.tokens import Tokens, is_blank, is_mark
 
@@ -94,7 +95,7 @@ def describe_unplaced(unplaced: Sequence[Unplaced], total: int) -> str:
         return f"All {total:,} labelled triples are placed in their texts."
     notices = Notices()
     for triple in unplaced:
-        notices.add(triple.reason, triple.record.get("source"))
+        notices.add(triple.reason, source_of(triple.record, triple.triple))
     headline = f"{len(unplaced):,} of {total:,} labelled triples cannot be placed; in scores, such triples are misses:"
     return "\n  ".join([headline, *notices.summary()])
 

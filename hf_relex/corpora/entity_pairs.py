@@ -46,7 +46,7 @@ def labelled_pairs(record: Record, cutter: PairCutter) -> RecordPairs:
         if len(subjects) + len(objects) > 2:
             ambiguous.add(_names(text, (subject, object_)))
         pair = min(subject, object_), max(subject, object_)
-        if not _fits(*map(cutter.token_span, pair), cutter):
+        if not _fits(cutter.token_span(pair[0]), cutter.token_span(pair[1]), cutter):
             pairs.unplaced.append(Unplaced(record, triple, TOO_FAR_APART))
         elif (label := format_label(triple["predicate"], object_ < subject)) not in pairs.related.setdefault(pair, []):
             pairs.related[pair].append(label)

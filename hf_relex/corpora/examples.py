@@ -14,7 +14,8 @@ TOO_FAR_APART = "subject and object are too far apart for one window"
 
 _REACH_QUANTILE = 0.99
 _CROSSING_SHARE = 0.02  # where fewer relations than this cross a sentence end, windows do not overlap
-_TYPICAL_SIZES = 32, 128
+_SEVERAL_SENTENCES_SHARE = 0.1  # where fewer texts than this have several sentences, a window is one sentence
+_MAX_TYPICAL_SIZE = 128
 _SAMPLED_TEXTS = 20_000
 
 
@@ -33,9 +34,10 @@ class TaggedWindow:
 
 def choose_windows(records: Sequence[AlignedRecord], max_size: int) -> WindowSettings:
     """Windows like the corpus's own texts, which overlap by the distance that its relations reach."""
-    reaches, crossings = [], []
+    reaches, crossings, several = [], [], []
     for aligned in records[:: len(records) // _SAMPLED_TEXTS + 1]:
         edges = sentence_edges(aligned.record["text"], aligned.tokens)
+        several.append(len(edges) > 2)
         for start, end in map(_closest_extent, aligned.triples):
             reaches.append(end - start)
             crossings.append(bisect_right(edges, start) < bisect_left(edges, end))
@@ -43,8 +45,10 @@ def choose_windows(records: Sequence[AlignedRecord], max_size: int) -> WindowSet
     if reaches and np.mean(crossings) > _CROSSING_SHARE:
         overlap = min(int(np.quantile(reaches, _REACH_QUANTILE, method="higher")), max_size // 2)
     lengths = np.array([len(aligned.tokens) for aligned in records])
-    size = min(max(2 * overlap, int(np.clip(np.median(lengths), *_TYPICAL_SIZES))), max_size)
-    return WindowSettings(size, overlap, int(lengths[lengths <= max_size].max(initial=size)), max_size)
+    typical = int(np.clip(np.median(lengths), 1, _MAX_TYPICAL_SIZE))
+    size = min(max(2 * overlap, typical if np.mean(several) >= _SEVERAL_SENTENCES_SHARE else 1), max_size)
+    max_whole = min(int(lengths[lengths <= max_size].max(initial=max(size, typical))), max_size)
+    return WindowSettings(size, overlap, max_whole, max_size)
 
 
 def tag_windows(aligned: AlignedRecord, settings: WindowSettings) -> tuple[list[TaggedWindow], list[Unplaced]]:

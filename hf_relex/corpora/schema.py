@@ -34,6 +34,15 @@ def learn_schema(records: Iterable[Record]) -> Schema:
     }
 
 
+def merge_schemas(old: Schema, new: Schema) -> Schema:
+    """The old predicates and type pairs in their places, then the new ones."""
+    merged = {predicate: list(pairs) for predicate, pairs in old.items()}
+    for predicate, pairs in new.items():
+        known = merged.setdefault(predicate, [])
+        known += [pair for pair in pairs if pair not in known]
+    return merged
+
+
 def read_schema(path: str | Path, encoding: str | None = None) -> Schema:
     """Predicates and type pairs in the file's order."""
     path, schema = Path(path), Schema()

@@ -35,5 +35,5 @@ def card_for_repository(card: str, repo_id: str, revision: str | None, tags: Seq
     if not tags:
         return card
     parsed = ModelCard(card)
-    parsed.data.tags = list(dict.fromkeys([*(parsed.data.get("tags") or []), *tags]))
+    parsed.data["tags"] = list(dict.fromkeys([*(parsed.data.get("tags") or []), *tags]))
     return str(parsed)

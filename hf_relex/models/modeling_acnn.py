@@ -64,7 +64,7 @@ class AcnnForRelationClassification(RelexPreTrainedModel):
         self.pooling = AttentionPooling(config.num_filters, relation_size) if config.attention_pooling else None
         if config.segment_pooling:
             self.output = nn.Linear(4 * config.num_filters + 2 * word_size, relation_size)
-        self.relations = nn.Embedding(config.num_labels, relation_size)
+        self.relations = nn.Embedding(len(config.labels), relation_size)
         self.mirrored_labels = config.mirrored_labels
         self.post_init()
 

@@ -55,7 +55,7 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
         self.span_scorer = SpanScorer(hidden_size)
         self.mention_embedder = MentionEmbedder(hidden_size, config.head_size, config.head_dropout)
         self.head = (SpanHead if config.head == "span" else PointerHead)(
-            hidden_size, config.head_size, config.num_labels
+            hidden_size, config.head_size, len(config.labels)
         )
         self.typer = nn.Linear(config.head_size, len(config.entity_types)) if config.entity_types else None
         self.post_init()
@@ -135,9 +135,9 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
             init.normal_(module.weight, std=0.5 * module.in_features**-0.5)
         # Outputs start at about the share of labels that are true, so that the first epochs go to learning which.
         if module is self.head.classifier:
-            init.constant_(self.head.classifier.bias, -math.log(20 * self.config.num_labels))
+            init.constant_(self.head.classifier.bias, -math.log(20 * len(self.config.labels)))
         elif module is self.span_scorer.edges or module is getattr(self.head, "subject_tagger", None):
-            init.constant_(module.bias, _EDGE_PRIOR_LOGIT)  # type: ignore[arg-type]
+            init.constant_(module.bias, _EDGE_PRIOR_LOGIT)
 
 
 def _log_one_plus_sum_exp(logits: Tensor) -> Tensor:

@@ -33,10 +33,10 @@ def read_pair(row: Mapping[str, Any]) -> MarkedPair:
     else:
         text, *spans = strip_entity_tags(text)
         given = [{"start": start, "end": end} for start, end in (spans[0], spans[1])]
-    return MarkedPair(text, _entity(text, "e1", given[0]), _entity(text, "e2", given[1]), row.get("source"))
+    return MarkedPair(text, read_entity(text, "e1", given[0]), read_entity(text, "e2", given[1]), row.get("source"))
 
 
-def _entity(text: str, name: str, given: Mapping[str, Any]) -> Entity:
+def read_entity(text: str, name: str, given: Mapping[str, Any]) -> Entity:
     """The entity without its outer spaces."""
     start, end = (_offset(f"{name}_{key}", given.get(key)) for key in ("start", "end"))
     if start >= end:

@@ -26,10 +26,10 @@ class RelexPipeline(Pipeline):
     A float32 model runs in bfloat16 where the hardware has it, unless a `dtype` is given.
     """
 
-    _load_processor = False
-    _load_image_processor = False
-    _load_video_processor = False
-    _load_feature_extractor = False
+    _load_processor: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
     _load_tokenizer = None
 
     def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
@@ -43,7 +43,7 @@ class RelexPipeline(Pipeline):
         super().__init__(model, tokenizer, **{"task": model.config.task, **kwargs})
         self.mixed_precision = dtype == "auto" and model.dtype == torch.float32 and has_native_bfloat16(self.device)
 
-    def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: Any = None, **kwargs: Any) -> Any:
+    def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: Any = None, **kwargs: Any) -> Any:  # type: ignore[override]
         defaults = self._preprocess_params, self._forward_params, self._postprocess_params
         steps = [default | given for default, given in zip(defaults, self._sanitize_parameters(**kwargs), strict=True)]
         steps[1]["batch_size"] = batch_size or self._batch_size

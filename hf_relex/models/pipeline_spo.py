@@ -73,7 +73,7 @@ class TripleExtractionPipeline(RelexPipeline):
         threshold: float | None = None,
         predicates: set[str] | None = None,
     ) -> list[_Text]:
-        config = self.model.config
+        config: Any = self.model.config
 
         def least_score(predicate: str) -> float:
             if predicates is not None and predicate not in predicates:
@@ -114,10 +114,9 @@ class TripleExtractionPipeline(RelexPipeline):
         for rows in batches_within([count**2 for count in counts], budget):
             if rows := [row for row in rows if counts[row]]:
                 kept = spans[rows, : counts[rows[-1]]]
-                scored = model.score_pairs(hidden[rows], span_logits[rows], kept)
-                for index, pair in decoder(
-                    *scored, kept, [windows[row] for row in rows], len(self.text_tokenizer.prefix)
-                ):
+                logits, type_logits = model.score_pairs(hidden[rows], span_logits[rows], kept)
+                group = [windows[row] for row in rows]
+                for index, pair in decoder(logits, type_logits, kept, group, len(self.text_tokenizer.prefix)):
                     yield rows[index], pair
 
 

@@ -11,7 +11,7 @@ import torch
 from .tokens import TextTokenizer, Tokens
 
 _SENTENCE_END = regex.compile(
-    r"""(?: [\p{Sentence_Terminal}--.]++
+    r"""(?: [\p{Sentence_Terminal}--.]++ (?![^《》]{0,30}》|,|\s\p{Ll})   # not inside a title, or "Yahoo! is"
           | (?<!\b\p{Lu}\p{L}{0,2}) \. (?=[\p{Pe}\p{Pf}"']{0,3}\s) (?!\s\p{Ll})   # not "St. John" or "approx. two"
           | \n[^\S\n]*+\n
         ) [\p{Pe}\p{Pf}"']*+""",
@@ -82,7 +82,8 @@ def make_windows(text: str, tokens: Tokens, settings: WindowSettings) -> list[Wi
                 else:
                     end = min(end, max(start + settings.max_whole, reached + 1))
         left, right = (0 if edge in is_edge else margin for edge in (start, end))
-        windows.append(Window(tokens, start, end, start + left, end - right))
+        mention_start = min(start + left, windows[-1].mention_end) if windows else 0
+        windows.append(Window(tokens, start, end, mention_start, end - right))
 
         latest = end - (settings.overlap if end in is_edge else max(settings.overlap, settings.max_whole // 2))
         sentence_start = last_edge(latest)

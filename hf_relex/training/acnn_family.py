@@ -12,10 +12,11 @@ from hf_relex.models.pair_windows import pad_pairs
 from hf_relex.models.records import Record
 from hf_relex.models.tokens import TextTokenizer
 from hf_relex.training.acnn_building import build_acnn
+from hf_relex.training.acnn_continuation import retain, with_own_labels
 from hf_relex.training.acnn_examples import PairExample, pair_examples
 from hf_relex.training.arguments import RelexTrainingArguments
 from hf_relex.training.data import TrainingData
-from hf_relex.training.family import Family
+from hf_relex.training.family import Family, retained_predicates
 
 _SMALL_CORPUS = 2_000
 
@@ -24,10 +25,13 @@ class AcnnFamily(Family):
     main_metric = "macro_f1"
 
     def __init__(self, args: RelexTrainingArguments, data: TrainingData) -> None:
-        self.model = build_acnn(args, data)
+        self.model, trained = build_acnn(args, data)
         self.tokenizer = TextTokenizer(self.model.tokenizer)
         self.examples = pair_examples(data.splits["train"], self.tokenizer, self.model.config, args.seed)
         self.filler = min(self.examples, key=len).window
+        if trained is not None and (retained := retained_predicates(trained.config.predicates, data.splits["train"])):
+            self.examples = with_own_labels(trained.to(args.device), self.examples, retained, self.collate)
+            retain(trained, self.model, retained)
 
     def collate(self, examples: Sequence[PairExample | None]) -> dict[str, Tensor]:
         ids = self.model.config.label2id

@@ -9,6 +9,7 @@ from transformers.utils import logging as transformers_logging
 
 from hf_relex.corpora.languages import ENCODERS, LANGUAGE_NAMES, unknown_rate
 from hf_relex.inference.loading import load_config
+from hf_relex.models.configuration_base import RelexConfig
 from hf_relex.models.errors import InputError
 from hf_relex.models.modeling_base import load_tokenizer
 from hf_relex.models.tokens import TextTokenizer
@@ -57,6 +58,25 @@ def load_encoder(name: str, args: RelexTrainingArguments, data: TrainingData) ->
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
         logger.warning("%s lacks %d weights, which start at random (first: %s).", name, len(missing), missing[0])
     return encoder, tokenizer
+
+
+def load_trained(name: str, model_class: Any, args: RelexTrainingArguments, data: TrainingData) -> Any:
+    """The trained model to go on from, in float32; or None if `name` is a plain encoder."""
+    config = load_config(name, **hub_options(args))
+    if not isinstance(config, RelexConfig):
+        return None
+    if not isinstance(config, model_class.config_class):
+        raise InputError(
+            f"{name} is a model for {config.task}, so training for {model_class.config_class.task} cannot go on from it"
+        )
+    if args.encoder_layers is not None:
+        raise InputError(f"{name} is a trained model, whose layers cannot be cut: leave out --encoder_layers")
+    model = model_class.from_pretrained(name, dtype=torch.float32, **hub_options(args))
+    if model.tokenizer is None:
+        raise InputError(f"{name} was saved without a tokenizer")
+    logger.info("Going on from the trained model %s.", name)
+    check_vocabulary(name, model.tokenizer, data)
+    return model
 
 
 def check_vocabulary(name: str, tokenizer: PreTrainedTokenizerBase, data: TrainingData) -> None:

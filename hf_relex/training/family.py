@@ -1,10 +1,12 @@
 """What a model family gives the one trainer."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, ClassVar
 
+from huggingface_hub.errors import StrictDataclassError
 from torch import Tensor
 
 from hf_relex.models.configuration_base import RelexConfig
@@ -12,6 +14,8 @@ from hf_relex.models.errors import InputError
 from hf_relex.models.records import Record
 from hf_relex.training.arguments import RelexTrainingArguments
 from hf_relex.training.data import TrainingData
+
+logger = logging.getLogger(__name__)
 
 _SMALL_CORPUS = 2_000
 
@@ -63,3 +67,18 @@ def config_overrides(args: RelexTrainingArguments, config_class: type[RelexConfi
     if not isinstance(overrides, dict) or not overrides.keys() <= set(known):
         raise InputError(f"--config_overrides must be a JSON object with keys among {', '.join(known)}: {overrides}")
     return overrides
+
+
+def build_config(config_class: type[RelexConfig], settings: dict[str, Any]) -> Any:
+    try:
+        return config_class(**settings)
+    except StrictDataclassError as error:
+        raise InputError(f"--config_overrides: {error.__cause__ or error}") from None
+
+
+def retained_predicates(known: Sequence[str], records: Sequence[Record]) -> list[str]:
+    """Those of a trained model's predicates that the records never label, and that it must not unlearn from them."""
+    labelled = {triple["predicate"] for record in records for triple in record["triples"]}
+    if retained := [predicate for predicate in known if predicate not in labelled]:
+        logger.warning("The data never labels these, so the model keeps what it knows: %s.", ", ".join(retained))
+    return retained

@@ -8,8 +8,9 @@ from typing import Any
 
 from torch import Tensor
 
-from hf_relex.corpora.alignment import align, describe_unplaced
+from hf_relex.corpora.alignment import AlignedRecord, align, describe_unplaced
 from hf_relex.corpora.examples import TaggedWindow, choose_windows, tag_windows
+from hf_relex.corpora.schema import learn_schema
 from hf_relex.inference.spo_evaluation import predict_triples, score_extraction
 from hf_relex.models.configuration_spo import SpoTaggerConfig
 from hf_relex.models.errors import InputError
@@ -19,9 +20,10 @@ from hf_relex.models.tokens import TextTokenizer
 from hf_relex.training.arguments import RelexTrainingArguments
 from hf_relex.training.calibration import LEAST_THRESHOLD, best_threshold
 from hf_relex.training.data import TrainingData
-from hf_relex.training.encoders import choose_encoder, load_encoder, max_window_size
-from hf_relex.training.family import Family, config_overrides
+from hf_relex.training.encoders import choose_encoder, load_encoder, load_trained, max_window_size
+from hf_relex.training.family import Family, build_config, config_overrides, retained_predicates
 from hf_relex.training.spo_collator import SpoCollator
+from hf_relex.training.spo_continuation import Retention, continued_settings, copy_head, with_own_labels
 
 logger = logging.getLogger(__name__)
 
@@ -34,31 +36,49 @@ class SpoFamily(Family):
             raise InputError("--word_vectors is for ACNN: the tagger needs an encoder")
         overrides = config_overrides(args, SpoTaggerConfig)
         args.model_name_or_path = args.model_name_or_path or choose_encoder(data)
-        encoder, tokenizer = load_encoder(args.model_name_or_path, args, data)
+        trained = load_trained(args.model_name_or_path, SpoTaggerForTripleExtraction, args, data)
+        if trained is None:
+            encoder, tokenizer = load_encoder(args.model_name_or_path, args, data)
+        else:
+            encoder, tokenizer = copy.deepcopy(trained.encoder), trained.tokenizer
+        records = data.splits["train"]
+        total = sum(len(record["triples"]) for record in records)
+        retained = [] if trained is None else retained_predicates(trained.config.labels, records)
+        self.retained = {predicate: trained.config.threshold_for(predicate) for predicate in retained}
+        if retained:
+            records = with_own_labels(trained.to(args.device), records, retained)
 
-        records, text_tokenizer = data.splits["train"], TextTokenizer(tokenizer)
+        text_tokenizer = TextTokenizer(tokenizer)
         aligned = list(map(align, records, text_tokenizer([record["text"] for record in records])))
         windows = choose_windows(aligned, max_window_size(encoder, tokenizer))
-        settings = {
-            "head": args.head or "span",
+        settings: dict[str, Any] = {
+            "encoder_config": copy.deepcopy(encoder.config),
             "schema": data.schema,
             "window_size": windows.size,
             "window_overlap": windows.overlap,
             "max_whole_tokens": windows.max_whole,
             "max_window_size": windows.max_size,
         }
-        config = SpoTaggerConfig(encoder_config=copy.deepcopy(encoder.config), **settings | overrides)
+        settings = settings if trained is None else continued_settings(trained.config, settings)
+        config = build_config(SpoTaggerConfig, settings | ({"head": args.head} if args.head else {}) | overrides)
         self.model = SpoTaggerForTripleExtraction(config, encoder)
         self.model.tokenizer = tokenizer
+        if trained is not None:
+            copy_head(trained, self.model)
+        if retained:
+            Retention(trained, retained).attach(self.model)
         self.collator = SpoCollator(config, text_tokenizer)
+        self.examples = self._examples(aligned, total)
 
-        tagged = [tag_windows(record, config.windows) for record in aligned]
-        self.examples = [example for examples, _ in tagged for example in examples]
-        unplaced = [triple for _, triples in tagged for triple in triples]
-        report = describe_unplaced(unplaced, sum(len(record["triples"]) for record in records))
-        if not any(example.pairs for example in self.examples):
+    def _examples(self, records: Sequence[AlignedRecord], labelled_triples: int) -> list[TaggedWindow]:
+        tagged = [tag_windows(record, self.model.config.windows) for record in records]
+        examples = [example for windows, _ in tagged for example in windows]
+        unplaced = [one for _, lost in tagged for one in lost if one.triple["predicate"] not in self.retained]
+        report = describe_unplaced(unplaced, labelled_triples)
+        if not any(example.pairs for example in examples):
             raise InputError(report)
         logger.log(logging.WARNING if unplaced else logging.INFO, report)
+        return examples
 
     def collate(self, examples: Sequence[TaggedWindow | None]) -> dict[str, Tensor]:
         return self.collator(examples)
@@ -69,10 +89,16 @@ class SpoFamily(Family):
             return predict_triples(pipeline, records, LEAST_THRESHOLD)
 
     def calibrate(self, predictions: Sequence[list[Triple]], records: Sequence[Record]) -> None:
-        threshold = best_threshold(predictions, [record["triples"] for record in records])
-        self.model.config.thresholds = dict.fromkeys(self.model.config.labels, threshold)
+        threshold = best_threshold(self._scored(predictions, records), [record["triples"] for record in records])
+        self.model.config.thresholds = dict.fromkeys(self.model.config.labels, threshold) | self.retained
 
     def score(self, predictions: Sequence[list[Triple]], records: Sequence[Record]) -> dict[str, Any]:
-        least = self.model.config.threshold_for
-        kept = [[t for t in triples if t["score"] >= least(t["predicate"])] for triples in predictions]
-        return score_extraction(kept, records) | {"threshold": least(self.model.config.labels[-1])}
+        least, scored = self.model.config.threshold_for, self._scored(predictions, records)
+        kept = [[t for t in triples if t["score"] >= least(t["predicate"])] for triples in scored]
+        fitted = next(name for name in self.model.config.labels if name not in self.retained)
+        return score_extraction(kept, records) | {"threshold": least(fitted)}
+
+    def _scored(self, predictions: Sequence[list[Triple]], records: Sequence[Record]) -> list[list[Any]]:
+        """Without the retained predicates that these records do not label either: forgetting would raise the score."""
+        ignored = self.retained.keys() - learn_schema(records).keys()
+        return [[triple for triple in triples if triple["predicate"] not in ignored] for triples in predictions]

@@ -126,7 +126,7 @@ class RelexTrainer(ResumableTrainer):
 
     def init_hf_repo(self, *args: Any, **kwargs: Any) -> None:
         """The repository was made before the data was read."""
-        self.hub_model_id = self.args.hub_model_id
+        self.hub_model_id: Any = self.args.hub_model_id
 
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         """`train` writes the card, which `Trainer`'s own would replace."""

@@ -111,10 +111,10 @@ def _with_tokenizer(vectors: dict[str, np.ndarray]) -> tuple[Tensor, PreTrainedT
             if char not in vectors:
                 holders[char].append(vector)
     mean = sum(vectors.values(), np.float32(0)) / len(vectors)
-    vectors = {_PAD: mean, _UNKNOWN: mean} | vectors | {char: np.mean(found, 0) for char, found in holders.items()}
+    table = {_PAD: mean, _UNKNOWN: mean} | vectors | {char: np.mean(found, 0) for char, found in holders.items()}
 
-    backend = Tokenizer(models.WordLevel({word: index for index, word in enumerate(vectors)}, unk_token=_UNKNOWN))
+    backend = Tokenizer(models.WordLevel({word: index for index, word in enumerate(table)}, unk_token=_UNKNOWN))
     backend.normalizer = normalizers.BertNormalizer(strip_accents=False, lowercase=not cased)
     backend.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=backend, pad_token=_PAD, unk_token=_UNKNOWN)
-    return torch.from_numpy(np.stack(list(vectors.values()))), tokenizer
+    return torch.from_numpy(np.stack(list(table.values()))), tokenizer
