@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -157,3 +158,13 @@ def acnn_dir(make_trainer, tiny_encoder):
     )
     trainer.train()
     return trainer.args.output_dir
+
+
+@pytest.fixture(scope="session")
+def exported_dir(tagger_dir, toy_file, tmp_path_factory):
+    """A copy of the tagger's folder, with its ONNX export."""
+    from hf_relex.cli.main import main
+
+    folder = str(shutil.copytree(tagger_dir, tmp_path_factory.mktemp("exported") / "model"))
+    main(["export", "--model", folder, "--validation_file", str(toy_file)])
+    return folder

@@ -11,7 +11,7 @@ from rich.console import Console, Group
 from hf_relex.cli.options import command_parser, read_options
 from hf_relex.corpora.catalog import CORPORA
 from hf_relex.corpora.loading import load_given_splits
-from hf_relex.inference.output import open_output
+from hf_relex.inference.output import Output
 from hf_relex.reports.inspection import inspect_splits
 from hf_relex.reports.inspection_page import inspection_page
 from hf_relex.reports.inspection_tables import inspection_tables
@@ -44,10 +44,10 @@ def run(argv: Sequence[str]) -> None:
     inspection = inspect_splits(splits, repairs, corpus, published_test, args.model_name_or_path, args.cache_dir)
 
     if args.html_report:
-        with open_output(args.html_report, args.data, overwrite=True) as file:
+        with Output(args.html_report, args.data, overwrite=True).open() as file:
             file.write(inspection_page(inspection, Path(args.data).absolute().name))
         logger.info("The page is in %s", args.html_report)
-    with open_output(None, args.data, overwrite=False) as file:
+    with Output(None, args.data, overwrite=False).open() as file:
         if args.json:
             print(json.dumps(asdict(inspection), indent=2, ensure_ascii=False), file=file)
         else:

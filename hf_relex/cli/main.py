@@ -18,6 +18,7 @@ COMMANDS = {
     "extract": "extract triples from texts",
     "classify": "classify the relation between given entities",
     "evaluate": "score a model on labelled data",
+    "export": "export a tagger to ONNX, for speed on a CPU",
 }
 
 _INTERRUPTED = 130

@@ -1,11 +1,17 @@
 """Options that several commands share."""
 
 import argparse
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
 from hf_relex.corpora.options import ReadOptions
 from hf_relex.inference.loading import load_pipeline
+from hf_relex.models.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 def command_parser(command: str, description: str | None) -> argparse.ArgumentParser:
@@ -31,8 +37,25 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "--dtype", choices=["float32", "bfloat16", "float16"], help="Default: bfloat16 where the hardware has it."
     )
     group.add_argument("--batch_size", type=int, help="Default: batches sized by tokens.")
+    group.add_argument("--backend", choices=["torch", "onnx"], default="torch", help="onnx needs `hf-relex export`.")
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--output", help="Default: standard output.")
+    parser.add_argument("--overwrite", action="store_true", help="Replace the output if it exists.")
 
 
 def pipeline_from(args: argparse.Namespace, task: str | None = None) -> Any:
-    options = {name: getattr(args, name) for name in ("revision", "cache_dir", "device", "dtype", "batch_size")}
-    return load_pipeline(args.model, task, **options)
+    names = ("revision", "cache_dir", "device", "dtype", "batch_size", "backend")
+    pipeline = load_pipeline(args.model, task, **{name: getattr(args, name) for name in names})
+    logger.info("Backend: %s.", pipeline.describe_backend())
+    return pipeline
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Around imports that only an optional part of the package brings."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f'this needs {error.name}: in the clone of hf_relex, run pip install ".[{extra}]"') from None

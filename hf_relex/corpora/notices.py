@@ -2,6 +2,9 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Callable
+
+from hf_relex.models.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -9,7 +12,8 @@ _PLACES_SHOWN = 3
 
 
 class Notices:
-    def __init__(self) -> None:
+    def __init__(self, on_bad_record: Callable[[InputError], None] | None = None) -> None:
+        self._on_bad_record = on_bad_record
         self.where = ""  # the place being read, which `add` records
         self._counts: Counter[str] = Counter()
         self._places: defaultdict[str, list[str]] = defaultdict(list)
@@ -19,6 +23,12 @@ class Notices:
         places, place = self._places[kind], where or self.where
         if len(places) < _PLACES_SHOWN and place not in places:
             places.append(place)
+
+    def reject(self, error: InputError) -> None:
+        """A record is bad, but those after it can be read. That ends the reading, unless someone takes the error."""
+        if self._on_bad_record is None:
+            raise error from None
+        self._on_bad_record(error)
 
     def summary(self) -> list[str]:
         return [

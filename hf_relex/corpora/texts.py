@@ -17,19 +17,20 @@ def read_texts(path: str | Path, options: ReadOptions | None = None) -> Iterator
 
     `-` is standard input. A file in no other format is one text a line, blank lines included.
     """
-    for _, row in read_located_texts(path, options):
+    notices = Notices()
+    for _, row in read_located_texts(path, options or ReadOptions(), notices):
         yield row
+    report(notices.summary())
 
 
-def read_located_texts(path: str | Path, options: ReadOptions | None = None) -> Iterator[tuple[str, Row]]:
+def read_located_texts(path: str | Path, options: ReadOptions, notices: Notices) -> Iterator[tuple[str, Row]]:
     """The same rows, each after its place in the file, for messages."""
-    options, notices = options or ReadOptions(), Notices()
     for where, given in file_rows(Path(path), options, notices, labelled=False):
         try:
             row, row_format = recognise(given, options)
             added = row_format.unlabelled(row)
             checked_text(added["text"])
         except InputError as error:
-            raise located(where, error) from None
-        yield where, given | added
-    report(notices.summary())
+            notices.reject(located(where, error))
+        else:
+            yield where, given | added

@@ -10,7 +10,7 @@ from hf_relex.corpora.fields import Located, Row, optional_string
 from hf_relex.corpora.marked_rows import MarkedRow, read_marked_row
 from hf_relex.corpora.options import ReadOptions
 from hf_relex.corpora.reading import located
-from hf_relex.inference.extraction import with_results
+from hf_relex.inference.output import with_results
 from hf_relex.models.errors import InputError
 
 

@@ -68,6 +68,7 @@ def load_pipeline(
     revision: str | None = None,
     cache_dir: str | None = None,
     dtype: str | None = None,
+    backend: str = "torch",
     **pipeline_options: Any,
 ) -> Any:
     """The pipeline of a model that hf_relex trained, for `task` if one is given."""
@@ -77,5 +78,9 @@ def load_pipeline(
         raise InputError(f"{name} is a plain {config.model_type} model: train on it first, with --model_name_or_path")
     if task not in (None, config.task):
         raise InputError(f"{name} is a model for {config.task}, and this command needs one for {task}")
+    if config.task == "triple-extraction":
+        pipeline_options["backend"] = backend
+    elif backend != "torch":
+        raise InputError(f"only the tagger has the {backend} backend")
     model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=dtype or "auto", **hub_options)
     return model.pipeline_class(model, dtype=dtype, **pipeline_options)

@@ -11,6 +11,8 @@ from huggingface_hub import CommitInfo, CommitOperationAdd, CommitOperationDelet
 
 from .errors import InputError
 
+_WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors(\.index\.json)?|onnx/(export\.json|score_.*)")
+
 
 class HubError(InputError):
     """The Hub refused a push, or could not be reached."""
@@ -52,10 +54,10 @@ class HubRepository:
 
     def upload(self, folder: Path, message: str, description: str | None = None) -> CommitInfo:
         """Commit the folder's files, all or none. Earlier weights go, since they could be loaded in place of these."""
-        files = {path.name: path for path in sorted(folder.iterdir())}
+        files = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
         with self._client("The repository is as it was") as hub:
             present = hub.list_repo_files(self.repo_id, revision=self.revision, repo_type=self.repo_type)
-            stale = [name for name in present if _is_weights(name) and name not in files]
+            stale = [name for name in present if _WEIGHTS.fullmatch(name) and name not in files]
             return hub.create_commit(
                 self.repo_id,
                 [*map(CommitOperationDelete, stale), *(CommitOperationAdd(*file) for file in files.items())],
@@ -78,7 +80,3 @@ class HubRepository:
         except Exception as error:  # the Hub's client and its HTTP library share no narrower base
             reason = " ".join(str(error).split()) or type(error).__name__
             raise HubError(f"could not push to {self.repo_id} ({reason}). {remedy}") from error
-
-
-def _is_weights(name: str) -> bool:
-    return re.fullmatch(r"model(-\d+-of-\d+)?\.safetensors(\.index\.json)?", name) is not None

@@ -14,6 +14,7 @@ from transformers.utils import cached_file
 
 from .card_text import CARD_NAME, card_for_repository, plain_card
 from .hub import HubRepository
+from .onnx_files import SavedExport, find_export
 
 _SOURCE_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
 _PUSH_OPTIONS = ("private", "token", "revision", "create_pr", "commit_message", "commit_description", "tags")
@@ -31,6 +32,7 @@ class RelexPreTrainedModel(PreTrainedModel):
     pipeline_class: ClassVar[type]
     tokenizer: PreTrainedTokenizerBase | None = None
     card: str | None = None  # the text of README.md
+    saved_export: SavedExport | None = None
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Self:
@@ -41,12 +43,13 @@ class RelexPreTrainedModel(PreTrainedModel):
             model.tokenizer = load_tokenizer(pretrained_model_name_or_path, config=model.config, **source)
         if pretrained_model_name_or_path is not None:
             model.card = _load_card(pretrained_model_name_or_path, **source)
+            model.saved_export = find_export(pretrained_model_name_or_path, **source)
         return loaded
 
     def save_pretrained(  # type: ignore[override]
         self, save_directory: str | os.PathLike, is_main_process: bool = True, push_to_hub: bool = False, **kwargs: Any
     ) -> None:
-        """Write weights, config, tokenizer, code and card. To push too, `repo_id` defaults to the folder's name."""
+        """Write weights, config, tokenizer, code, card and any export. `repo_id` defaults to the folder's name."""
         folder = Path(save_directory)
         repo_id = kwargs.pop("repo_id", None) or folder.resolve().name
         push_options = {name: kwargs.pop(name) for name in _PUSH_OPTIONS if name in kwargs}
@@ -58,6 +61,8 @@ class RelexPreTrainedModel(PreTrainedModel):
             _save_tokenizer(self.tokenizer, folder)
         if self.card is not None:
             (folder / CARD_NAME).write_text(self.card, "utf-8")
+        if self.saved_export is not None and self.saved_export.fits(self):
+            self.saved_export.copy_to(folder)
         if push_to_hub:
             self.push_to_hub(repo_id, **push_options)
 

@@ -1,7 +1,7 @@
 """What both pipelines share: the kinds of input, batching by length, and precision."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -69,7 +69,7 @@ class RelexPipeline(Pipeline):
         return self.model.push_to_hub(repo_id, **kwargs)
 
     def read_input(self, row: Mapping[str, Any]) -> Any:
-        """What `preprocess` is given for a row whose text is sound. May raise `InputError`."""
+        """What `preprocess` is given for a row: a string, or an object with `text`. May raise `InputError`."""
         return row["text"]
 
     def batches(self, lengths: Sequence[int], batch_size: int | None) -> Iterator[list[int]]:
@@ -79,16 +79,13 @@ class RelexPipeline(Pipeline):
             return iter(lambda: list(islice(order, batch_size)), [])
         return batches_within(lengths, _TOKENS_PER_BATCH.get(self.device.type, _TOKENS_PER_ACCELERATOR_BATCH))
 
+    def describe_backend(self) -> str:
+        precision = "mixed bfloat16" if self.mixed_precision else str(self.model.dtype).removeprefix("torch.")
+        return f"torch, {precision}, on {self.device.type}"
+
     def _blocks(self, inputs: Iterable[Any]) -> Iterator[list[Any]]:
-        block, chars = [], 0
-        for index, item in enumerate(inputs):
-            block.append(self._check(item, f"input {index}"))
-            chars += len(item if isinstance(item, str) else item["text"])
-            if len(block) == _INPUTS_PER_BLOCK or chars >= _CHARS_PER_BLOCK:
-                yield block
-                block, chars = [], 0
-        if block:
-            yield block
+        checked = (self._check(item, f"input {index}") for index, item in enumerate(inputs))
+        return in_blocks(checked, lambda item: len(item if isinstance(item, str) else item.text))
 
     def _check(self, item: Any, name: str) -> Any:
         row = item if isinstance(item, Mapping) else {"text": item}
@@ -103,6 +100,19 @@ class RelexPipeline(Pipeline):
             return self.read_input(row)
         except InputError as error:
             raise InputError(f"{row.get('source') or name}: {error}") from None
+
+
+def in_blocks(items: Iterable[Any], chars_of: Callable[[Any], int]) -> Iterator[list[Any]]:
+    """Enough inputs at a time to batch them by length, and few enough to keep memory flat."""
+    block, chars = [], 0
+    for item in items:
+        block.append(item)
+        chars += chars_of(item)
+        if len(block) == _INPUTS_PER_BLOCK or chars >= _CHARS_PER_BLOCK:
+            yield block
+            block, chars = [], 0
+    if block:
+        yield block
 
 
 def batches_within(sizes: Sequence[int], budget: int) -> Iterator[list[int]]:

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+import torch
+
 from .decoding_spo import MentionPair, TripleDecoder, to_triples
 from .errors import InputError
 from .mentions import is_real, select_mentions
+from .onnx_runner import exported_stages
 from .pipeline_base import RelexPipeline, batches_within
 from .records import Triple, comparable
 from .windows import Window, make_windows, pad_windows
@@ -34,7 +37,26 @@ class TripleExtractionPipeline(RelexPipeline):
         predicates: Return only triples with these predicates.
         subjects: Return only triples about these subjects, letter case and outer spaces aside.
         batch_size: Windows to a batch. By default batches are sized by tokens.
+
+    Only when it is made:
+        backend: `torch`, or `onnx` for the model's export, which runs on the CPU.
     """
+
+    def __init__(self, model: Any, tokenizer: Any = None, backend: str = "torch", **kwargs: Any) -> None:
+        if backend not in ("torch", "onnx"):
+            raise InputError(f'the backend must be "torch" or "onnx", not {backend!r}')
+        self.stages = model if backend == "torch" else exported_stages(model)
+        if backend == "onnx":
+            if str(kwargs.get("device")) not in ("None", "cpu", "-1"):
+                raise InputError(f"the onnx backend runs on the CPU, not on device {kwargs['device']}")
+            kwargs |= {"device": "cpu", "dtype": torch.float32}
+        super().__init__(model, tokenizer, **kwargs)
+
+    def describe_backend(self) -> str:
+        if self.stages is self.model:
+            return super().describe_backend()
+        model: Any = self.model
+        return f"onnx, {model.saved_export.manifest['precision']}, on cpu"
 
     def _sanitize_parameters(  # type: ignore[override]
         self,
@@ -99,7 +121,7 @@ class TripleExtractionPipeline(RelexPipeline):
     def _find_pairs(self, windows: list[Window], decoder: TripleDecoder) -> Iterator[tuple[int, MentionPair]]:
         model: Any = self.model
         inputs = self.ensure_tensor_on_device(**pad_windows(windows, self.text_tokenizer))
-        hidden, span_logits = model.score_spans(**inputs)
+        hidden, span_logits = self.stages.score_spans(**inputs)
         spans, dropped = select_mentions(span_logits, model.config.max_mentions)
         if dropped.any():
             warnings.warn(
@@ -114,7 +136,7 @@ class TripleExtractionPipeline(RelexPipeline):
         for rows in batches_within([count**2 for count in counts], budget):
             if rows := [row for row in rows if counts[row]]:
                 kept = spans[rows, : counts[rows[-1]]]
-                logits, type_logits = model.score_pairs(hidden[rows], span_logits[rows], kept)
+                logits, type_logits = self.stages.score_pairs(hidden[rows], span_logits[rows], kept)
                 group = [windows[row] for row in rows]
                 for index, pair in decoder(logits, type_logits, kept, group, len(self.text_tokenizer.prefix)):
                     yield rows[index], pair

@@ -8,6 +8,7 @@ import torch
 from transformers import TrainingArguments
 
 from hf_relex.corpora.options import ReadOptions
+from hf_relex.inference.processes import runs_on_cpu
 from hf_relex.models.hardware import has_native_bfloat16
 
 
@@ -51,12 +52,11 @@ class RelexTrainingArguments(ReadOptions, TrainingArguments):
     _VALID_DICT_FIELDS = [*TrainingArguments._VALID_DICT_FIELDS, "config_overrides"]  # noqa: RUF012
 
     def __post_init__(self) -> None:
-        accelerator = torch.accelerator.current_accelerator(check_available=True)
-        # Accelerate joins CPU processes, and allows them bfloat16, only when it is told that they are on the CPU.
-        self.use_cpu = self.use_cpu or accelerator is None or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+        self.use_cpu = self.use_cpu or runs_on_cpu()
         if self.bf16 is None:
             chosen = self.fp16 or os.environ.get("ACCELERATE_MIXED_PRECISION", "no") != "no"
-            self.bf16 = not chosen and has_native_bfloat16(torch.device("cpu" if self.use_cpu else str(accelerator)))
+            device = "cpu" if self.use_cpu else str(torch.accelerator.current_accelerator())
+            self.bf16 = not chosen and has_native_bfloat16(torch.device(device))
         self.remove_unused_columns = False
         super().__post_init__()
 

@@ -12,8 +12,8 @@ from transformers.trainer import OPTIMIZER_NAME, SCHEDULER_NAME, TRAINER_STATE_N
 from transformers.trainer_callback import ExportableState
 from transformers.trainer_utils import TrainOutput
 
+from hf_relex.inference.processes import on_every_process, on_first_process, take_first_weights
 from hf_relex.models.errors import InputError
-from hf_relex.training.processes import on_every_process, on_first_process, take_first_weights
 from hf_relex.training.run_folder import RunFolder
 
 logger = logging.getLogger(__name__)

@@ -14,6 +14,7 @@ from transformers.trainer_utils import TrainOutput
 
 from hf_relex.corpora.loading import load_one_split
 from hf_relex.corpora.sources import Source
+from hf_relex.inference.processes import check_joined, on_first_process, share_out
 from hf_relex.models.errors import InputError
 from hf_relex.models.hub import HubRepository
 from hf_relex.models.records import Record
@@ -22,7 +23,6 @@ from hf_relex.training.card import write_card
 from hf_relex.training.cpu_tuning import tune_for_cpu
 from hf_relex.training.data import load_training_data
 from hf_relex.training.families import FAMILIES
-from hf_relex.training.processes import check_joined, on_first_process, share_out
 from hf_relex.training.publishing import push_trained, run_repository
 from hf_relex.training.results import describe_data, describe_settings
 from hf_relex.training.resumable import ResumableTrainer, check_resumable
@@ -168,7 +168,7 @@ class RelexTrainer(ResumableTrainer):
         def predict(share: Sequence[Record]) -> list[Any]:
             return self.family.predict(pipeline, share)
 
-        predictions = share_out(self.args, predict, records)
+        predictions = share_out(self.args, self.args.world_size, predict, records)
         if calibrate:
             self.family.calibrate(predictions, records)
         return self.family.score(predictions, records)
@@ -201,4 +201,4 @@ def _check_setup(args: RelexTrainingArguments, task: str) -> None:
     if metric not in _UNCHOSEN and str(metric).removeprefix("eval_") not in _BEST_MODEL_SCORES:
         raise InputError(f"--metric_for_best_model must be one of {', '.join(_BEST_MODEL_SCORES)}, not {metric}")
     check_resumable(args)
-    check_joined(args)
+    check_joined(args.world_size)

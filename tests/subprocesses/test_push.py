@@ -120,6 +120,21 @@ def test_every_way_of_pushing_gives_the_same_repository(pushed, python, hub, tmp
         assert files == expected
 
 
+def test_an_export_is_pushed_with_its_model_and_removed_with_its_weights(python, hub, exported_dir):
+    push = """
+        import hf_relex
+        from transformers import AutoModel
+        model = AutoModel.from_pretrained(folder)
+        model.head.classifier.bias.data += change
+        model.push_to_hub("user/exported")
+    """
+    assert python(push, LOGGED_IN, folder=exported_dir, change=0).status == 0
+    expected = ask(python, "spo", exported_dir, installed=True, backend="onnx").value
+    assert ask(python, "spo", "user/exported", installed=False, backend="onnx", token=READ_TOKEN).value == expected
+    assert python(push, LOGGED_IN, folder=exported_dir, change=1).status == 0
+    assert not any(name.startswith("onnx/") for name in hub.models["user/exported"].files())
+
+
 def test_revisions_visibility_tags_and_tokens(python, hub, tagger_dir):
     outcome = python(
         """

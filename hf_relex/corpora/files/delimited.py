@@ -38,10 +38,13 @@ def delimited_rows(lines: Iterator[str], name: str, columns: str | None, notices
 
     skipped, delimiter = max(candidates, key=rank)
     padded = f"{delimiter} " in head[skipped]
-    return table_rows(_grid(chain(head[skipped:], lines), name, skipped, delimiter, padded), columns, notices)
+    grid = _grid(chain(head[skipped:], lines), name, skipped, delimiter, padded, notices)
+    return table_rows(grid, columns, notices)
 
 
-def _grid(lines: Iterator[str], name: str, skipped: int, delimiter: str, padded: bool) -> Iterator[tuple[str, Cells]]:
+def _grid(
+    lines: Iterator[str], name: str, skipped: int, delimiter: str, padded: bool, notices: Notices
+) -> Iterator[tuple[str, Cells]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_CHARS + 1))
     consumed: list[str] = []
 
@@ -63,9 +66,13 @@ def _grid(lines: Iterator[str], name: str, skipped: int, delimiter: str, padded:
             if "field limit" in str(error):
                 raise InputError(f"{where}: a cell is over the limit of {MAX_TEXT_CHARS:,} characters") from None
             if delimiter != "\t" or len(consumed) > 1:
-                raise InputError(
+                unpaired = InputError(
                     f"{where}: a cell's quotes do not pair up ({error}). Put the cell in double quotes, and double "
                     "the quotes inside it"
-                ) from None
+                )
+                if len(consumed) > 1 or reader.line_num == 1:
+                    raise unpaired from None
+                notices.reject(unpaired)
+                continue
             cells = consumed[0].rstrip("\r\n").split("\t")  # TSV is often written with no quoting at all
         yield where, [_restore(cell) for cell in cells]

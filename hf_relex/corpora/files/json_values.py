@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hf_relex.corpora.fields import Located
+from hf_relex.corpora.notices import Notices
 from hf_relex.models.errors import InputError
 
 MAX_NESTING = 200
@@ -16,16 +17,18 @@ _CHUNK_CHARS = 1 << 16
 _DECODER = json.JSONDecoder()
 
 
-def json_rows(lines: Iterator[str], name: str) -> Iterator[Located]:
-    for where, value in json_values(lines, name):
-        if not isinstance(value, dict):
-            raise InputError(f'{where}: a record must be an object like {{"text": ...}}, not {reprlib.repr(value)}')
-        yield where, value
+def json_rows(lines: Iterator[str], name: str, notices: Notices) -> Iterator[Located]:
+    for where, value in json_values(lines, name, notices):
+        if isinstance(value, dict):
+            yield where, value
+        else:
+            shown = reprlib.repr(value)
+            notices.reject(InputError(f'{where}: a record must be an object like {{"text": ...}}, not {shown}'))
 
 
-def json_values(lines: Iterator[str], name: str) -> Iterator[tuple[str, Any]]:
+def json_values(lines: Iterator[str], name: str, notices: Notices | None = None) -> Iterator[tuple[str, Any]]:
     """The file's top-level values, with the items of an array in place of the array."""
-    cursor = _Cursor(lines)
+    cursor, notices = _Cursor(lines), notices or Notices()
     in_array, position = False, 0
     while character := cursor.next_character():
         if character == ("]" if in_array else "["):
@@ -34,9 +37,21 @@ def json_values(lines: Iterator[str], name: str) -> Iterator[tuple[str, Any]]:
             continue
         position += 1
         where = f"{name}, line {cursor.line}" + (f", record {position}" if in_array else "")
-        yield where, cursor.value(where)
+        try:
+            value = cursor.value(where)
+        except _BadValueError as error:
+            # Only in JSON lines is it known where the next record starts.
+            if in_array or cursor.skip_line().strip() == "{":
+                raise
+            notices.reject(error)
+        else:
+            yield where, value
     if in_array:
         raise InputError(f'{name}, line {cursor.line}: the array has no closing "]"; the file seems to be cut short')
+
+
+class _BadValueError(InputError):
+    pass
 
 
 class _Cursor:
@@ -49,6 +64,11 @@ class _Cursor:
     def advance(self, to: int) -> None:
         self.line += self._buffer.count("\n", self.at, to)
         self.at = to
+
+    def skip_line(self) -> str:
+        start = self.at
+        self.advance(self._buffer.find("\n", start) + 1 or len(self._buffer))
+        return self._buffer[start : self.at]
 
     def next_character(self) -> str:
         while True:
@@ -68,7 +88,7 @@ class _Cursor:
             except json.JSONDecodeError as error:
                 if error.pos < len(self._buffer) or not self._read_more():
                     line = self.line + self._buffer.count("\n", self.at, error.pos)
-                    raise InputError(
+                    raise _BadValueError(
                         f"{where}: not valid JSON ({error.msg.removesuffix(' at')} at line {line}, column "
                         f"{error.colno}, before {self._buffer[error.pos : error.pos + 20]!r}). Look for a missing or "
                         "stray quote, comma or bracket, or for text that is not JSON, such as a comment"
@@ -76,7 +96,7 @@ class _Cursor:
             except RecursionError:
                 raise _too_deep(where) from None
             except ValueError:
-                raise InputError(f"{where}: a number has thousands of digits: put it in quotes") from None
+                raise _BadValueError(f"{where}: a number has thousands of digits: put it in quotes") from None
         brackets = self._buffer.count("[", self.at, end) + self._buffer.count("{", self.at, end)
         if brackets > MAX_NESTING and _depth(value) > MAX_NESTING:
             raise _too_deep(where)
@@ -103,4 +123,4 @@ def _depth(value: Any) -> int:
 
 
 def _too_deep(where: str) -> InputError:
-    return InputError(f"{where}: the record is nested deeper than the limit of {MAX_NESTING} levels: flatten it")
+    return _BadValueError(f"{where}: the record is nested deeper than the limit of {MAX_NESTING} levels: flatten it")

@@ -87,11 +87,11 @@ def _text_rows(
     suffixes = {suffix.lower() for suffix in Path(name).suffixes[-2:]}
     if options.input_format != "text":
         if _JSON_START.match(first):
-            return json_rows(lines, name)
+            return json_rows(lines, name, notices)
         if SENTENCE.match(first) and ("<e1>" in first or options.input_format == "semeval"):
             return semeval_rows(lines, name)
         if suffixes.intersection(JSON_SUFFIXES) and options.input_format != "csv":
-            return json_rows(lines, name)
+            return json_rows(lines, name, notices)
         if labelled or options.columns or options.input_format or suffixes.intersection(TABLE_SUFFIXES):
             return delimited_rows(lines, name, options.columns, notices) if first.strip() else iter(())
     return ((f"{name}, line {number}", {"text": line.rstrip("\r\n")}) for number, line in enumerate(lines, start=1))

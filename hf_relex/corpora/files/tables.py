@@ -47,10 +47,9 @@ def table_rows(grid: Iterable[tuple[str, Cells]], columns: str | None, notices: 
             notices.add("totals and footers, left out", where)
             continue
         if any(cell.strip() for cell in cells[len(names) :]):
-            raise InputError(
-                f"{where}: {len(cells)} cells under a header of {len(names)}. Put a cell that holds the separator in "
-                "double quotes"
-            )
+            remedy = "Put a cell that holds the separator in double quotes"
+            notices.reject(InputError(f"{where}: {len(cells)} cells under a header of {len(names)}. {remedy}"))
+            continue
         row = dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
         if above and _continues(row, fields):
             notices.add("rows with a triple but no text, given the text above as with merged cells", where)

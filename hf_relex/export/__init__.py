@@ -1,0 +1,1 @@
+"""Writing a trained tagger as ONNX graphs."""

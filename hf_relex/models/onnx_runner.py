@@ -1,0 +1,61 @@
+"""The tagger's tensor stages, run by ONNX Runtime."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .errors import InputError
+
+STAGES = ("score_spans", "score_pairs")
+
+
+class OnnxStages:
+    """Stands in for the model's `score_spans` and `score_pairs`, on the CPU."""
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            import onnxruntime
+        except ImportError:
+            raise InputError("the onnx backend needs ONNX Runtime: pip install onnxruntime") from None
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        options.log_severity_level = 3
+        # The two sessions and torch each have their own threads, so idle ones must give up their cores.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Without this, int8 products overflow on x86 processors that lack VNNI.
+        flags = torch.cpu.get_capabilities()
+        if not (flags.get("avx512_vnni") or flags.get("avx_vnni")):
+            options.add_session_config_entry("session.x64quantprecision", "1")
+        self._sessions = {
+            stage: onnxruntime.InferenceSession(folder / graph_name(stage), options, ["CPUExecutionProvider"])
+            for stage in STAGES
+        }
+
+    def score_spans(self, **inputs: Tensor) -> list[Tensor]:
+        return self._run("score_spans", inputs)
+
+    def score_pairs(self, hidden: Tensor, span_logits: Tensor, spans: Tensor) -> list[Tensor]:
+        return self._run("score_pairs", {"hidden": hidden, "span_logits": span_logits, "spans": spans})
+
+    def _run(self, stage: str, inputs: dict[str, Tensor]) -> list[Tensor]:
+        outputs = self._sessions[stage].run(None, {name: tensor.numpy() for name, tensor in inputs.items()})
+        return [torch.from_numpy(output) for output in outputs]
+
+
+def exported_stages(model: Any) -> OnnxStages:
+    """The stages of the export that was saved with the model, if it is one of these very weights."""
+    remedy = "run `hf-relex export --model FOLDER --validation_file FILE`"
+    if model.saved_export is None:
+        raise InputError(f"this model has no ONNX export: {remedy}")
+    if model.dtype != torch.float32:
+        raise InputError("the onnx backend has its own precision: leave out dtype")
+    if not model.saved_export.fits(model):
+        raise InputError(f"this model's ONNX export was made from other weights: {remedy}")
+    return OnnxStages(model.saved_export.files()[graph_name(STAGES[0])].parent)
+
+
+def graph_name(stage: str) -> str:
+    return f"{stage}.onnx"
