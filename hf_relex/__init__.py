@@ -24,6 +24,8 @@ __all__ = [
     "SpoTaggerForTripleExtraction",
     "TripleExtractionPipeline",
     "TripleMetric",
+    "build_graph",
+    "highlight",
     "load_corpus",
 ]
 
@@ -32,6 +34,8 @@ _LOADED_ON_FIRST_USE = {
     "RelexTrainingArguments": ".training.arguments",
     "SemEvalMetric": ".metrics.semeval_metric",
     "TripleMetric": ".metrics.triple_metric",
+    "build_graph": ".graph.building",
+    "highlight": ".reports.highlighting",
     "load_corpus": ".corpora.loading",
 }
 

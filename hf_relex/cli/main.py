@@ -19,6 +19,8 @@ COMMANDS = {
     "classify": "classify the relation between given entities",
     "evaluate": "score a model on labelled data",
     "export": "export a tagger to ONNX, for speed on a CPU",
+    "graph": "merge extracted triples into a knowledge graph",
+    "serve": "try a model on a web page, or over HTTP",
 }
 
 _INTERRUPTED = 130

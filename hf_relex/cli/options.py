@@ -28,9 +28,9 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     return ReadOptions(**{field.name: getattr(args, field.name) for field in fields(ReadOptions)})
 
 
-def add_model_options(parser: argparse.ArgumentParser) -> None:
+def add_model_options(parser: argparse.ArgumentParser, required: bool = True) -> None:
     group = parser.add_argument_group("the model")
-    group.add_argument("--model", required=True, help="A trained model's folder, or its name on the Hub.")
+    group.add_argument("--model", required=required, help="A trained model's folder, or its name on the Hub.")
     group.add_argument("--revision", help="A branch, tag or commit on the Hub.")
     group.add_argument("--device", help="Such as cpu or cuda:1. Default: the first accelerator, if there is one.")
     group.add_argument(

@@ -10,7 +10,7 @@ from rich.console import Console
 from transformers import HfArgumentParser
 
 from hf_relex.models.errors import InputError
-from hf_relex.reports.tables import summary_table
+from hf_relex.reports.tables import summary_section, terminal_table
 from hf_relex.training.arguments import RelexTrainingArguments
 
 
@@ -23,7 +23,7 @@ def run_training(argv: Sequence[str], task: str, name: str) -> None:
         trainer.train()
     finally:  # the scores are worth having even if the push fails
         if trainer.is_world_process_zero() and trainer.results and trainer.folder.is_finished():
-            Console().print(summary_table(trainer.results))
+            Console().print(terminal_table(summary_section(trainer.results)))
             print(f"The model is in {trainer.args.output_dir}")
     if trainer.is_world_process_zero() and args.push_to_hub:
         print(f"It is on the Hub as {trainer.hub_model_id}")

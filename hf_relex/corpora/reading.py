@@ -1,6 +1,6 @@
 """From rows in any format to checked records."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NotRequired, cast
 
@@ -38,6 +38,24 @@ def read_file(path: Path, options: ReadOptions, notices: Notices) -> list[Record
 def read_rows(rows: Iterable[Located], name: str, options: ReadOptions, notices: Notices) -> list[Record]:
     records: list[Record] = []
     groups: dict[str, list[Record]] = {}
+    for record, row_format in stream_records(rows, name, options, notices):
+        if row_format.grouped:
+            group = groups.setdefault(record["text"], [])
+            group.append(record)
+            if len(group) > 1:
+                continue
+        records.append(record)
+    for group in groups.values():
+        _merge_into_first(group, notices)
+    if not records:
+        raise InputError(f"{name}: no record is left to read. {'. '.join(notices.summary())}")
+    return records
+
+
+def stream_records(
+    rows: Iterable[Located], name: str, options: ReadOptions, notices: Notices
+) -> Iterator[tuple[Record, Format]]:
+    """A record for each row, though several rows of a table may have one text."""
     first_row: Row | None = None
     any_labelled = False
     lacks_label = ""
@@ -53,16 +71,8 @@ def read_rows(rows: Iterable[Located], name: str, options: ReadOptions, notices:
         any_labelled |= labelled
         if not labelled and not row_format.has_plain_text:
             lacks_label = lacks_label or f"{notices.where}: the record has no label (found: {listed(given)})"
-        if not record:
-            continue
-        if row_format.grouped:
-            group = groups.setdefault(record["text"], [])
-            group.append(record)
-            if len(group) > 1:
-                continue
-        records.append(record)
-    for group in groups.values():
-        _merge_into_first(group, notices)
+        if record:
+            yield record, row_format
 
     if first_row is None:
         raise InputError(f"{name}: there are no records in it")
@@ -73,9 +83,6 @@ def read_rows(rows: Iterable[Located], name: str, options: ReadOptions, notices:
         )
     if lacks_label:
         raise InputError(f"{lacks_label}, though others have: label it or remove it")
-    if not records:
-        raise InputError(f"{name}: no record is left to read. {'. '.join(notices.summary())}")
-    return records
 
 
 def recognise(given: Row, options: ReadOptions) -> tuple[Row, Format]:

@@ -29,8 +29,8 @@ def checked_text(text: str) -> str:
 
 def checked_record(raw: Row, notices: Notices) -> Record | None:
     """A record with only the known fields, of the right types, whose offsets fit its text. None for a blank one."""
-    text = _whole_characters(checked_text(string_of(raw, "text")))
-    triples = [_checked_triple(triple, text, notices) for triple in list_of(raw, "triples")]
+    text = whole_characters(checked_text(string_of(raw, "text")))
+    triples = [checked_triple(triple, text, notices) for triple in list_of(raw, "triples")]
     if not text.strip():
         if triples:
             raise InputError("the text is empty, but there are triples: fill it in or remove the record")
@@ -72,7 +72,8 @@ def cut(text: str, start: int, end: int) -> str:
     return text[start:end]
 
 
-def _checked_triple(raw: Any, text: str, notices: Notices) -> Triple:
+def checked_triple(raw: Any, text: str | None, notices: Notices) -> Triple:
+    """Without the text, offsets are taken as they are."""
     triple: Row = {
         "subject": _name(raw, "subject"),
         "predicate": sys.intern(_name(raw, "predicate")),
@@ -83,7 +84,11 @@ def _checked_triple(raw: Any, text: str, notices: Notices) -> Triple:
             triple[type_key] = sys.intern(kind)
         if (start := raw.get(start_key)) is None or is_missing(start):
             continue
-        if span := _matching_span(text, string_of(raw, side), as_integer(start, start_key), raw.get(end_key), end_key):
+        if text is None:
+            triple[start_key], triple[end_key] = as_integer(start, start_key), integer_of(raw, end_key, "a triple")
+        elif span := _matching_span(
+            text, string_of(raw, side), as_integer(start, start_key), raw.get(end_key), end_key
+        ):
             triple[start_key], triple[end_key] = span
         else:
             notices.add("offsets that do not match their string, dropped in favour of the string")
@@ -98,7 +103,7 @@ def _checked_triple(raw: Any, text: str, notices: Notices) -> Triple:
 def _name(triple: Any, key: str) -> str:
     if not (name := string_of(triple, key, "a triple").strip()):
         raise InputError(f'a triple has an empty "{key}": fill it in or remove the triple')
-    return _whole_characters(name)
+    return whole_characters(name)
 
 
 def _matching_span(text: str, name: str, start: int, end: Any, end_key: str = "end") -> tuple[int, int] | None:
@@ -110,7 +115,7 @@ def _matching_span(text: str, name: str, start: int, end: Any, end_key: str = "e
     return end - len(found.lstrip()), start + len(found.rstrip())
 
 
-def _whole_characters(string: str) -> str:
+def whole_characters(string: str) -> str:
     try:
         string.encode()
     except UnicodeEncodeError as error:

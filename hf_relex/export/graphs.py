@@ -36,6 +36,7 @@ def write_float_graphs(model: Any, folder: Path) -> None:
     # No two free axes have the same size, and there is padding, or the exporter would take either for a rule.
     mask = torch.arange(11) < torch.tensor([11, 9, 7])[:, None]
     window = {"input_ids": mask + 4, "attention_mask": mask.long(), "start_mask": mask, "end_mask": mask.clone()}
+    window["capitals"] = mask.clone()
     hidden, span_logits = model.score_spans(**window)
     spans = (torch.arange(5)[:, None] + torch.tensor([0, 2])).repeat(3, 1, 1)
     examples = {"score_spans": window, "score_pairs": {"hidden": hidden, "span_logits": span_logits, "spans": spans}}

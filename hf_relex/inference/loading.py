@@ -1,5 +1,6 @@
 """Opening a trained model as its pipeline."""
 
+import json
 import logging
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from hf_relex.models.errors import InputError
 
 logger = logging.getLogger(__name__)
 
+RESULTS_NAME = "results.json"
 UNFINISHED_NAME = "unfinished.json"
 
 _SECONDS_TO_ANSWER = 10
@@ -84,3 +86,9 @@ def load_pipeline(
         raise InputError(f"only the tagger has the {backend} backend")
     model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=dtype or "auto", **hub_options)
     return model.pipeline_class(model, dtype=dtype, **pipeline_options)
+
+
+def training_history(name: str) -> list[dict[str, Any]]:
+    """The trainer's log, which only the folder of a run holds."""
+    path = Path(name, RESULTS_NAME)
+    return json.loads(path.read_text("utf-8")).get("history", []) if path.is_file() else []

@@ -40,7 +40,7 @@ class Output:
             yield sys.stdout
             return
         with (
-            self.draft() as path,
+            self._draft() as path,
             path.open("wb") as raw,
             compr[infer_compression(self.name)](raw, mode="w") as stream,
             io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="") as file,
@@ -48,9 +48,8 @@ class Output:
             yield file
 
     @contextmanager
-    def draft(self) -> Iterator[Path]:
-        """The path to write to, for a writer that opens it itself."""
-        path = Path(self.name or "/dev/stdout")
+    def _draft(self) -> Iterator[Path]:
+        path = Path(str(self.name))
         if not self.is_file:
             yield path
             return

@@ -21,6 +21,27 @@ def triple_key(triple: Triple, case_sensitive: bool = False) -> tuple[str, str, 
     return comparable(subject), comparable(predicate), comparable(object_)
 
 
+def distinct_triples(triples: Sequence[Triple], case_sensitive: bool = False) -> dict[tuple[str, str, str], Triple]:
+    """Each distinct triple at its best score."""
+    ranked = sorted(triples, key=lambda triple: triple.get("score") or 0.0)
+    return {triple_key(triple, case_sensitive): triple for triple in ranked}
+
+
+def scored_predictions(
+    predictions: Sequence[Sequence[Triple]], references: Sequence[Sequence[Triple]], case_sensitive: bool = False
+) -> tuple[list[float], list[bool], int]:
+    """The score of each text's distinct predictions, whether each is correct, and the number of gold triples."""
+    scores: list[float] = []
+    is_correct: list[bool] = []
+    gold_count = 0
+    for prediction, reference in zip(predictions, references, strict=True):
+        found, gold = distinct_triples(prediction, case_sensitive), distinct_triples(reference, case_sensitive)
+        scores.extend(triple.get("score") or 0.0 for triple in found.values())
+        is_correct.extend(key in gold for key in found)
+        gold_count += len(gold)
+    return scores, is_correct, gold_count
+
+
 def overlap_patterns(triples: Sequence[Triple], case_sensitive: bool = False) -> set[str]:
     """How one text's distinct triples overlap: Normal, SingleEntityOverlap and EntityPairOverlap of CasRel.
 

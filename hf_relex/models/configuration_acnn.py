@@ -13,7 +13,15 @@ _CHOICES = {
     "activation": ("tanh", "relu"),
     "loss": ("cross_entropy", "distance"),
 }
-_SIZES = ("position_size", "max_distance", "word_window", "num_filters", "relation_size", "max_window_size")
+_SIZES = (
+    "projection_size",
+    "position_size",
+    "max_distance",
+    "word_window",
+    "num_filters",
+    "relation_size",
+    "max_window_size",
+)
 
 
 @strict
@@ -26,6 +34,7 @@ class AcnnConfig(RelexConfig):
         vocab_size: The number of static vectors.
         word_size: Their width.
         marker_ids: The two tokens that an encoder sees around the first and the second entity; `None` for no markers.
+        projection_size: The width to which word vectors are narrowed for the convolution; `None` leaves them whole.
         position_size: The width of each of a word's two distance embeddings.
         max_distance: Longer distances to an entity count as this one.
         word_window: How many words the convolution sees at once.
@@ -34,7 +43,7 @@ class AcnnConfig(RelexConfig):
         input_attention: How the two entities' attention is combined: `mean`, `concatenation`, `difference` or `none`.
         rescale_attention: Input attention has a learned temperature, and a mean of 1 in place of a sum of 1.
         attention_pooling: Pool by attention against all relations; if not, by the maximum.
-        segment_pooling: Also pool each entity, and the words before, between and after them.
+        segment_pooling: Also pool each entity and the words between them, and give the output the entities' vectors.
         relation_size: With `segment_pooling`, the width of the output and of the relation embeddings.
         loss: `cross_entropy` over the distances, or the paper's `distance` loss.
         label_smoothing: Of the cross-entropy.
@@ -53,10 +62,11 @@ class AcnnConfig(RelexConfig):
     vocab_size: int | None = None
     word_size: int | None = None
     marker_ids: list[int] | None = None
+    projection_size: int | None = 256
     position_size: int = 25
     max_distance: int = 32
     word_window: int = 3
-    num_filters: int = 512
+    num_filters: int = 256
     activation: str = "relu"
     input_attention: str = "mean"
     rescale_attention: bool = True
@@ -66,8 +76,8 @@ class AcnnConfig(RelexConfig):
     loss: str = "cross_entropy"
     label_smoothing: float | int = 0.0
     word_dropout: float | int = 0.1
-    input_dropout: float | int = 0.3
-    output_dropout: float | int = 0.3
+    input_dropout: float | int = 0.5
+    output_dropout: float | int = 0.5
     max_whole_tokens: int = 128
     max_window_size: int = 506
 
@@ -76,7 +86,7 @@ class AcnnConfig(RelexConfig):
             if getattr(self, name) not in choices:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
         for name in _SIZES:
-            if getattr(self, name) < 1:
+            if getattr(self, name) is not None and getattr(self, name) < 1:
                 raise InputError(f"{name} must be at least 1, not {getattr(self, name)}")
         for name in ("label_smoothing", "word_dropout", "input_dropout", "output_dropout"):
             if not 0 <= getattr(self, name) < 1:

@@ -20,6 +20,7 @@ class SpoTaggerConfig(RelexConfig):
         head: `span` scores pairs of whole mentions; `pointer` tags the starts and ends of each subject's objects.
         schema: Each predicate's `[subject type, object type]` pairs.
         thresholds: The least score at which a triple is returned, by predicate; 0.5 for one that is not listed.
+        embeds_capitals: Tell the encoder which tokens start with a capital, for a tokenizer that lower-cases.
         head_size: The width of the vectors of mentions and pairs.
         head_dropout: Dropout on the encoder's output and on mention vectors.
         max_mentions: The most mentions that are paired in one window. A warning says when confident ones exceed it.
@@ -36,6 +37,7 @@ class SpoTaggerConfig(RelexConfig):
     head: str = "span"
     schema: dict[str, list[list[str]]] | None = None
     thresholds: dict[str, float | int] | None = None
+    embeds_capitals: bool = False
     head_size: int = 256
     head_dropout: float | int = 0.1
     max_mentions: int = 256

@@ -58,12 +58,15 @@ class AcnnForRelationClassification(RelexPreTrainedModel):
         relation_size = config.relation_size if config.segment_pooling else config.num_filters
 
         self.input_dropout, self.output_dropout = nn.Dropout(config.input_dropout), nn.Dropout(config.output_dropout)
-        self.windows = WordWindows(config, word_size)
+        narrowed = min(config.projection_size or word_size, word_size)
+        self.projection = nn.Linear(word_size, narrowed, bias=False) if narrowed < word_size else nn.Identity()
+        self.windows = WordWindows(config, narrowed)
         self.input_attention = None if config.input_attention == "none" else InputAttention(config)
         self.convolution = Convolution(config, self.windows.size)
         self.pooling = AttentionPooling(config.num_filters, relation_size) if config.attention_pooling else None
         if config.segment_pooling:
-            self.output = nn.Linear(4 * config.num_filters + 2 * word_size, relation_size)
+            self.entity_pair = nn.Linear(2 * word_size, config.num_filters)
+            self.output = nn.Linear(5 * config.num_filters + 2 * word_size, relation_size)
         self.relations = nn.Embedding(len(config.labels), relation_size)
         self.mirrored_labels = config.mirrored_labels
         self.post_init()
@@ -124,7 +127,7 @@ class AcnnForRelationClassification(RelexPreTrainedModel):
         input_attention = factors = pooling_attention = None
         if self.input_attention is not None:
             input_attention, factors = self.input_attention(words, entities, mask)
-        features = self.convolution(self.windows(words, mask, spans), factors)
+        features = self.convolution(self.windows(self.projection(words), mask, spans), factors)
 
         if self.pooling is None:
             pooled = max_pool(features, mask)
@@ -134,7 +137,9 @@ class AcnnForRelationClassification(RelexPreTrainedModel):
             places = torch.arange(mask.shape[1], device=mask.device)
             between = max_pool(features, (spans[:, 0, 1:] <= places) & (places < spans[:, 1, :1]))
             at_entities = span_means(features, spans[..., 0], spans[..., 1]).flatten(1)
-            output = self.output(self.output_dropout(torch.cat([pooled, between, at_entities, entities.flatten(1)], 1)))
+            pair = entities.flatten(1)
+            parts = [pooled, between, at_entities, pair, self.entity_pair(pair).relu()]
+            output = self.output(self.output_dropout(torch.cat(parts, 1)))
         else:
             output = self.output_dropout(pooled)
         differences = functional.normalize(output.float(), dim=-1)[:, None] - self.relations.weight.float()

@@ -51,6 +51,8 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
             raise InputError("SpoTaggerConfig needs an encoder_config")
         hidden_size = encoder_config.hidden_size
         self.encoder = build_encoder(encoder_config, encoder)
+        word_size = self.get_input_embeddings().weight.shape[1]
+        self.capital = nn.Parameter(torch.zeros(word_size)) if config.embeds_capitals else None
         self.dropout = nn.Dropout(config.head_dropout)
         self.span_scorer = SpanScorer(hidden_size)
         self.mention_embedder = MentionEmbedder(hidden_size, config.head_size, config.head_dropout)
@@ -60,14 +62,17 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
         self.typer = nn.Linear(config.head_size, len(config.entity_types)) if config.entity_types else None
         self.post_init()
 
-    def get_input_embeddings(self) -> nn.Module:
+    def get_input_embeddings(self) -> Any:
         return self.encoder.get_input_embeddings()
 
     def score_spans(
-        self, input_ids: Tensor, attention_mask: Tensor, start_mask: Tensor, end_mask: Tensor
+        self, input_ids: Tensor, attention_mask: Tensor, start_mask: Tensor, end_mask: Tensor, capitals: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Token vectors `(batch, positions, hidden)` and span logits `(batch, first position, last position)`."""
-        hidden = self.dropout(self.encoder(input_ids=input_ids, attention_mask=attention_mask)[0])
+        words = {"input_ids": input_ids}
+        if self.capital is not None:
+            words = {"inputs_embeds": self.get_input_embeddings()(input_ids) + capitals[..., None] * self.capital}
+        hidden = self.dropout(self.encoder(**words, attention_mask=attention_mask)[0])
         return hidden, self.span_scorer(hidden, start_mask, end_mask)
 
     def score_pairs(self, hidden: Tensor, span_logits: Tensor, spans: Tensor) -> tuple[Tensor, Tensor]:
@@ -86,6 +91,7 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
         attention_mask: Tensor | None = None,
         start_mask: Tensor | None = None,
         end_mask: Tensor | None = None,
+        capitals: Tensor | None = None,
         gold_spans: Tensor | None = None,
         labels: Tensor | None = None,
         type_labels: Tensor | None = None,
@@ -96,6 +102,7 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
         Args:
             start_mask: Where a mention may start, `(batch, positions)`; by default, anywhere but padding.
             end_mask: Where one may end.
+            capitals: Which tokens start with a capital letter in the text; by default, none.
             gold_spans: The labelled mentions, `(batch, mentions, 2)`.
             labels: `(batch, n, 4)`: subject and object (indices of `gold_spans`), predicate, and the number that the
                 mention pairs of one triple share. Padded with -1.
@@ -104,7 +111,8 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
         """
         attention_mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         start_mask, end_mask = (attention_mask.bool() if mask is None else mask for mask in (start_mask, end_mask))
-        hidden, span_logits = self.score_spans(input_ids, attention_mask, start_mask, end_mask)
+        capitals = torch.zeros_like(start_mask) if capitals is None else capitals
+        hidden, span_logits = self.score_spans(input_ids, attention_mask, start_mask, end_mask, capitals)
         if labels is None or gold_spans is None:
             spans, _ = select_mentions(span_logits, self.config.max_mentions)
             logits, type_logits = self.score_pairs(hidden, span_logits, spans)
@@ -133,6 +141,8 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
         super()._init_weights(module)
         if isinstance(module, nn.Linear):
             init.normal_(module.weight, std=0.5 * module.in_features**-0.5)
+        elif module is self and self.capital is not None:
+            init.zeros_(self.capital)
         # Outputs start at about the share of labels that are true, so that the first epochs go to learning which.
         if module is self.head.classifier:
             init.constant_(self.head.classifier.bias, -math.log(20 * len(self.config.labels)))

@@ -41,7 +41,8 @@ class OnnxStages:
         return self._run("score_pairs", {"hidden": hidden, "span_logits": span_logits, "spans": spans})
 
     def _run(self, stage: str, inputs: dict[str, Tensor]) -> list[Tensor]:
-        outputs = self._sessions[stage].run(None, {name: tensor.numpy() for name, tensor in inputs.items()})
+        session = self._sessions[stage]
+        outputs = session.run(None, {given.name: inputs[given.name].numpy() for given in session.get_inputs()})
         return [torch.from_numpy(output) for output in outputs]
 
 

@@ -28,6 +28,7 @@ class Tokens:
     char_ends: np.ndarray  # with trailing combining marks; never decreasing
     can_start: np.ndarray  # false for a blank, and for the later bytes of a character
     can_end: np.ndarray
+    capitals: np.ndarray  # true where the text has a capital letter, which the id may not show
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -57,6 +58,7 @@ class TextTokenizer:
         if self.unknown_id in backend.encode("A").ids and self.unknown_id not in backend.encode("a").ids:
             lower = normalizers.BertNormalizer(clean_text=False, handle_chinese_chars=False, lowercase=True)
             backend.normalizer = normalizers.Sequence([step for step in (backend.normalizer, lower) if step])
+        self.loses_case: bool = backend.encode("A").ids == backend.encode("a").ids
 
     def __call__(self, texts: Sequence[str]) -> Iterator[Tokens]:
         for first in range(0, len(texts), _TEXTS_PER_CALL):
@@ -70,8 +72,8 @@ class TextTokenizer:
 
         # All texts are handled as one string, so that numpy is called a few times in all, not a few times a text.
         origins = np.repeat(np.cumsum([0] + [len(text) + 1 for text in texts[:-1]], dtype=np.int32), counts)
-        starts, ends, can_start, can_end = _tidy("\n".join(texts), offsets[::2] + origins, offsets[1::2] + origins)
-        columns = ids, np.maximum(starts - origins, 0), np.maximum(ends - origins, 0), can_start, can_end
+        starts, ends, *flags = _tidy("\n".join(texts), offsets[::2] + origins, offsets[1::2] + origins)
+        columns = ids, np.maximum(starts - origins, 0), np.maximum(ends - origins, 0), *flags
         first = 0
         for count in counts:
             yield Tokens(*(column[first : first + count] for column in columns))
@@ -100,10 +102,11 @@ def _split_at_entity_edges(backend: Tokenizer) -> None:
 
 
 def _tidy(text: str, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Offsets without outer blanks and with trailing marks, and which tokens can start and end a mention."""
+    """Offsets without outer blanks and with trailing marks, and the other arrays of `Tokens`."""
     codes, kinds = np.unique(np.frombuffer(f"{text}\n".encode("utf-32-le"), np.uint32), return_inverse=True)
     blank = np.array([is_blank(chr(code)) for code in codes.tolist()])[kinds]
     mark = np.array([is_mark(chr(code)) for code in codes.tolist()])[kinds]
+    capital = np.array([chr(code).isupper() for code in codes.tolist()])[kinds]
     last = len(text)
     places = np.arange(last + 1, dtype=np.int32)
 
@@ -115,7 +118,8 @@ def _tidy(text: str, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, 
     covered = _greatest_before(ends)
     upcoming = np.append(_least_from_here(np.where(solid, starts, last))[1:], last)[: len(starts)]
     can_start, can_end = solid & (starts >= covered), solid & (ends <= upcoming)
-    return np.maximum.accumulate(np.where(solid, starts, 0)), np.maximum(ends, covered), can_start, can_end
+    tidy_starts = np.maximum.accumulate(np.where(solid, starts, 0))
+    return tidy_starts, np.maximum(ends, covered), can_start, can_end, can_start & capital[starts]
 
 
 def _least_from_here(values: np.ndarray) -> np.ndarray:

@@ -98,14 +98,15 @@ def pad_windows(windows: Sequence[Window], tokenizer: TextTokenizer) -> dict[str
     shape = len(windows), max(before + max(map(len, windows)) + after, 1)
     input_ids = np.full(shape, tokenizer.pad_id, np.int64)
     attention_mask = np.zeros(shape, np.int64)
-    start_mask, end_mask = np.zeros(shape, bool), np.zeros(shape, bool)
+    start_mask, end_mask, capitals = np.zeros((3, *shape), bool)
     for row, window in enumerate(windows):
         ids = [*tokenizer.prefix, *window.tokens.ids[window.start : window.end].tolist(), *tokenizer.suffix]
         input_ids[row, : len(ids)] = ids
         attention_mask[row, : max(len(ids), 1)] = 1
+        capitals[row, before : before + len(window)] = window.tokens.capitals[window.start : window.end]
         allowed = slice(window.mention_start, window.mention_end)
         positions = slice(allowed.start - window.start + before, allowed.stop - window.start + before)
         start_mask[row, positions] = window.tokens.can_start[allowed]
         end_mask[row, positions] = window.tokens.can_end[allowed]
     arrays = {"input_ids": input_ids, "attention_mask": attention_mask, "start_mask": start_mask, "end_mask": end_mask}
-    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+    return {name: torch.from_numpy(array) for name, array in (arrays | {"capitals": capitals}).items()}

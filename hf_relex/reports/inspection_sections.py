@@ -2,20 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from hf_relex.corpora.notices import counted
 from hf_relex.reports.inspection import Inspection, SplitReport
+from hf_relex.reports.tables import Section
 
 OVERLAP_NAMES = {"normal": "No overlap", "shared_entity": "Shared entity", "shared_pair": "Shared pair"}
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    headers: list[str]
-    rows: list[list[str]]
-    numeric: bool = True  # every column but the first holds figures
 
 
 def overview(inspection: Inspection) -> Section:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import regex
-from rich import box
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -11,10 +9,9 @@ from rich.text import Text
 
 from hf_relex.reports import inspection_sections as sections
 from hf_relex.reports.inspection import Inspection
+from hf_relex.reports.tables import Section, terminal_table, terminal_text
 
 _PREDICATES_SHOWN, _UNPLACED_SHOWN = 60, 20
-_CELL_CHARS = 120
-_CONTROL = regex.compile(r"\p{Cc}")
 
 
 def inspection_tables(inspection: Inspection) -> Iterator[RenderableType]:
@@ -28,16 +25,11 @@ def inspection_tables(inspection: Inspection) -> Iterator[RenderableType]:
     yield from _list("Findings", [finding.summary() for finding in inspection.findings] or ["None."])
 
 
-def _table(section: sections.Section, limit: int | None = None) -> Iterator[RenderableType]:
+def _table(section: Section, limit: int | None = None) -> Iterator[RenderableType]:
     if not section.rows:
         return
-    table = Table(box=box.SIMPLE_HEAD)
-    for position, header in enumerate(section.headers):
-        table.add_column(header, justify="right" if position and section.numeric else "left", overflow="fold")
-    for row in section.rows[:limit]:
-        table.add_row(*(_literal(cell if len(cell) <= _CELL_CHARS else f"{cell[:_CELL_CHARS]}…") for cell in row))
     yield Text(section.title, "bold")
-    yield table
+    yield (table := terminal_table(section, limit))
     if more := len(section.rows) - table.row_count:
         yield Text(f"  and {more:,} more, which --json lists\n")
 
@@ -47,11 +39,6 @@ def _list(title: str, entries: list[str]) -> Iterator[RenderableType]:
     grid.add_column()
     grid.add_column(overflow="fold")
     for entry in entries:
-        grid.add_row("-", Text("\n").join(map(_literal, entry.split("\n"))))
+        grid.add_row("-", Text("\n").join(map(terminal_text, entry.split("\n"))))
     yield Text(title, "bold")
     yield Padding(grid, (1, 2), expand=False)
-
-
-def _literal(text: str) -> Text:
-    """Neither rich's markup nor the terminal's own escape codes take effect."""
-    return Text(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], text))

@@ -1,37 +1,60 @@
-"""Scores as terminal tables."""
+"""Tables of plain strings, which the terminal and the pages both show, and those of scores."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
+import regex
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 _BREAKDOWNS = {"per_predicate": "Predicate", "by_overlap": "Overlap", "by_triple_count": "Triples in the text"}
+_CELL_CHARS = 120
+_CONTROL = regex.compile(r"\p{Cc}")
+_MICRO = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
-def summary_table(scores_by_split: Mapping[str, Mapping[str, Any]]) -> Table:
+@dataclass(frozen=True)
+class Section:
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    numeric: bool = True  # every column but the first holds figures
+
+
+def summary_section(scores_by_split: Mapping[str, Mapping[str, Any]]) -> Section:
     """A row for each split, and one for its strict scores if it has any."""
     rows = {}
     for split, scores in scores_by_split.items():
         rows[split] = scores
         if "strict" in scores:
             rows[f"{split}, strict"] = scores["strict"]
-    return _table("", rows, {"precision": "Precision", "recall": "Recall", "f1": "F1", "macro_f1": "Macro F1"})
+    return _section("", rows, _MICRO | {"macro_f1": "Macro F1"})
 
 
-def breakdown_tables(scores: Mapping[str, Any]) -> list[Table]:
-    columns = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
-    return [_table(title, scores[key], columns) for key, title in _BREAKDOWNS.items() if key in scores]
+def breakdown_sections(scores: Mapping[str, Any]) -> list[Section]:
+    return [_section(header, scores[key], _MICRO) for key, header in _BREAKDOWNS.items() if key in scores]
 
 
-def _table(title: str, rows: Mapping[str, Mapping[str, Any]], columns: Mapping[str, str]) -> Table:
+def terminal_table(section: Section, limit: int | None = None) -> Table:
     table = Table(box=box.SIMPLE_HEAD)
-    table.add_column(title, overflow="fold")
-    for header in (*columns.values(), "Predicted", "Labelled"):
-        table.add_column(header, justify="right")
-    for name, scores in rows.items():
-        if scores["predicted"] or scores["gold"]:
-            percentages = (f"{100 * scores[key]:.2f}" for key in columns)
-            table.add_row(Text(name), *percentages, f"{scores['predicted']:,}", f"{scores['gold']:,}")
+    for position, header in enumerate(section.headers):
+        table.add_column(header, justify="right" if position and section.numeric else "left", overflow="fold")
+    for row in section.rows[:limit]:
+        table.add_row(*(terminal_text(cell if len(cell) <= _CELL_CHARS else f"{cell[:_CELL_CHARS]}…") for cell in row))
     return table
+
+
+def terminal_text(text: str) -> Text:
+    """Neither rich's markup nor the terminal's own escape codes take effect."""
+    return Text(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], text))
+
+
+def _section(header: str, rows: Mapping[str, Mapping[str, Any]], columns: Mapping[str, str]) -> Section:
+    cells = [
+        [name, *(f"{100 * scores[key]:.2f}" for key in columns), f"{scores['predicted']:,}", f"{scores['gold']:,}"]
+        for name, scores in rows.items()
+        if scores["predicted"] or scores["gold"]
+    ]
+    return Section(f"By {header.lower()}", [header, *columns.values(), "Predicted", "Labelled"], cells)

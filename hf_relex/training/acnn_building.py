@@ -18,7 +18,7 @@ from hf_relex.training.word_vectors import choose_word_vectors, load_word_vector
 
 _MARKERS = "@ #"
 # An encoder has its own dropout, and has seen each word's neighbours.
-_ON_AN_ENCODER = {"word_dropout": 0.0, "input_dropout": 0.1, "output_dropout": 0.1, "num_filters": 256}
+_ON_AN_ENCODER = {"word_dropout": 0.0, "input_dropout": 0.1, "output_dropout": 0.1}
 
 
 def build_acnn(args: RelexTrainingArguments, data: TrainingData) -> tuple[AcnnForRelationClassification, Any]:

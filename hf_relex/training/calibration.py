@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hf_relex.metrics.triples import triple_key
+from hf_relex.metrics.triples import scored_predictions
 from hf_relex.models.configuration_spo import DEFAULT_THRESHOLD
 from hf_relex.models.records import Triple
-
-LEAST_THRESHOLD = 0.02
 
 _THRESHOLDS = np.arange(2, 99) / 100
 _SMOOTHING = 0.3  # in logits
@@ -17,15 +15,7 @@ _PULL_TO_DEFAULT = 1.0  # in triples: the ends of the scale must gain about this
 
 def best_threshold(predictions: Sequence[Sequence[Triple]], references: Sequence[Sequence[Triple]]) -> float:
     """The threshold around which micro F1 is highest. A lone peak is chance, so neighbours are averaged in."""
-    scores: list[float] = []
-    is_correct: list[bool] = []
-    gold_count = 0
-    for prediction, reference in zip(predictions, references, strict=True):
-        gold = set(map(triple_key, reference))
-        best = {triple_key(t): t["score"] or 0.0 for t in sorted(prediction, key=lambda t: t["score"] or 0.0)}
-        gold_count += len(gold)
-        scores.extend(best.values())
-        is_correct.extend(key in gold for key in best)
+    scores, is_correct, gold_count = scored_predictions(predictions, references)
     if not any(is_correct):
         return DEFAULT_THRESHOLD
 

@@ -10,10 +10,10 @@ from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, StrictUndefined
 
 from hf_relex.corpora.catalog import CORPORA, Corpus
+from hf_relex.inference.loading import RESULTS_NAME
 from hf_relex.models.card_text import CARD_NAME, TAGS, loading_code
 from hf_relex.models.errors import InputError
 from hf_relex.training.results import LOCAL
-from hf_relex.training.run_folder import RESULTS_NAME
 
 _MODEL_NAMES = {"triple-extraction": "SPO tagger", "relation-classification": "ACNN"}
 _SCORE_NAMES = {"precision": "Precision", "recall": "Recall", "f1": "F1", "macro_f1": "Macro F1"}

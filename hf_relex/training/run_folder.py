@@ -11,10 +11,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hf_relex.inference.loading import UNFINISHED_NAME
+from hf_relex.inference.loading import RESULTS_NAME, UNFINISHED_NAME
 from hf_relex.models.errors import InputError
-
-RESULTS_NAME = "results.json"
 
 _MODEL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "README.md", RESULTS_NAME)
 _COMPLETE = "complete"

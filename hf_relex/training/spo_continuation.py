@@ -17,13 +17,14 @@ from hf_relex.models.errors import InputError
 from hf_relex.models.mentions import is_real, select_mentions, take
 from hf_relex.models.records import Record
 
+_LAYERS = ("head", "head_size", "embeds_capitals")
 _WINDOW_SIZES = ("window_size", "window_overlap", "max_whole_tokens")
-_WINDOW_INPUTS = ("input_ids", "attention_mask", "start_mask", "end_mask")
+_WINDOW_INPUTS = ("input_ids", "attention_mask", "start_mask", "end_mask", "capitals")
 
 
 def continued_settings(old: SpoTaggerConfig, settings: dict[str, Any]) -> dict[str, Any]:
     """The trained model's layers, with a schema and windows that suit both its data and the new."""
-    kept = {name: getattr(old, name) for name in ("head", "head_size", "head_dropout", "max_mentions")}
+    kept = {name: getattr(old, name) for name in (*_LAYERS, "head_dropout", "max_mentions")}
     sizes = {name: max(settings[name], getattr(old, name)) for name in _WINDOW_SIZES}
     schema = {predicate: (old.schema or {}).get(predicate, []) for predicate in old.labels}
     return settings | kept | sizes | {"schema": merge_schemas(schema, settings["schema"])}
@@ -32,8 +33,8 @@ def continued_settings(old: SpoTaggerConfig, settings: dict[str, Any]) -> dict[s
 @torch.no_grad()
 def copy_head(trained: Any, model: Any) -> None:
     """Give `model` all of `trained` but the encoder. Outputs for new predicates and types stay as they were made."""
-    if (model.config.head, model.config.head_size) != (trained.config.head, trained.config.head_size):
-        raise InputError("a trained model keeps its head and head_size: leave out the flags that change them")
+    if changed := [name for name in _LAYERS if getattr(model.config, name) != getattr(trained.config, name)]:
+        raise InputError(f"a trained model keeps its {changed[0]}: leave out the flag that changes it")
     parameters = dict(model.named_parameters())
     type_rows = [model.config.entity_types.index(name) for name in trained.config.entity_types]
     for name, weights in trained.named_parameters():

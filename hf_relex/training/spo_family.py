@@ -11,14 +11,14 @@ from torch import Tensor
 from hf_relex.corpora.alignment import AlignedRecord, align, describe_unplaced
 from hf_relex.corpora.examples import TaggedWindow, choose_windows, tag_windows
 from hf_relex.corpora.schema import learn_schema
-from hf_relex.inference.spo_evaluation import predict_triples, score_extraction
+from hf_relex.inference.spo_evaluation import LEAST_THRESHOLD, above_thresholds, predict_triples, score_extraction
 from hf_relex.models.configuration_spo import SpoTaggerConfig
 from hf_relex.models.errors import InputError
 from hf_relex.models.modeling_spo import SpoTaggerForTripleExtraction
 from hf_relex.models.records import Record, Triple
 from hf_relex.models.tokens import TextTokenizer
 from hf_relex.training.arguments import RelexTrainingArguments
-from hf_relex.training.calibration import LEAST_THRESHOLD, best_threshold
+from hf_relex.training.calibration import best_threshold
 from hf_relex.training.data import TrainingData
 from hf_relex.training.encoders import choose_encoder, load_encoder, load_trained, max_window_size
 from hf_relex.training.family import Family, build_config, config_overrides, retained_predicates
@@ -54,6 +54,7 @@ class SpoFamily(Family):
         settings: dict[str, Any] = {
             "encoder_config": copy.deepcopy(encoder.config),
             "schema": data.schema,
+            "embeds_capitals": text_tokenizer.loses_case and data.language != "zh",
             "window_size": windows.size,
             "window_overlap": windows.overlap,
             "max_whole_tokens": windows.max_whole,
@@ -93,8 +94,7 @@ class SpoFamily(Family):
         self.model.config.thresholds = dict.fromkeys(self.model.config.labels, threshold) | self.retained
 
     def score(self, predictions: Sequence[list[Triple]], records: Sequence[Record]) -> dict[str, Any]:
-        least, scored = self.model.config.threshold_for, self._scored(predictions, records)
-        kept = [[t for t in triples if t["score"] >= least(t["predicate"])] for triples in scored]
+        kept = above_thresholds(self._scored(predictions, records), least := self.model.config.threshold_for)
         fitted = next(name for name in self.model.config.labels if name not in self.retained)
         return score_extraction(kept, records) | {"threshold": least(fitted)}
 

@@ -14,6 +14,7 @@ from transformers.trainer_utils import TrainOutput
 
 from hf_relex.corpora.loading import load_one_split
 from hf_relex.corpora.sources import Source
+from hf_relex.inference.loading import RESULTS_NAME
 from hf_relex.inference.processes import check_joined, on_first_process, share_out
 from hf_relex.models.errors import InputError
 from hf_relex.models.hub import HubRepository
@@ -26,7 +27,7 @@ from hf_relex.training.families import FAMILIES
 from hf_relex.training.publishing import push_trained, run_repository
 from hf_relex.training.results import describe_data, describe_settings
 from hf_relex.training.resumable import ResumableTrainer, check_resumable
-from hf_relex.training.run_folder import RESULTS_NAME, RunFolder
+from hf_relex.training.run_folder import RunFolder
 from hf_relex.training.sampling import LengthSampler
 from hf_relex.training.schedule import Schedule
 

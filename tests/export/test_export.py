@@ -39,12 +39,13 @@ def test_float_graphs_give_the_models_logits_at_other_sizes_and_under_padding(
 ):
     encoder = make_encoder(architecture, num_hidden_layers=1)
     model = make_trainer(model_name_or_path=encoder, head=head, config_overrides={"head_size": 16}).model.eval()
+    model.capital.data.normal_()
     write_float_graphs(model, tmp_path / "graphs")
     stages = OnnxStages(tmp_path / "graphs")
     for lengths, mentions in (([150, 4], 9), ([3], 1)):
         mask = torch.arange(lengths[0]) < torch.tensor(lengths)[:, None]
         inputs = {"input_ids": torch.randint(5, 99, mask.shape) * mask, "attention_mask": mask.long()}
-        inputs |= {"start_mask": mask, "end_mask": mask}
+        inputs |= {"start_mask": mask, "end_mask": mask, "capitals": torch.rand(mask.shape) < 0.3}
         spans = torch.randint(3, (len(lengths), mentions, 2)).sort().values + torch.tensor([0, 1])
         with torch.no_grad():
             expected = model.score_pairs(*model.score_spans(**inputs), spans)

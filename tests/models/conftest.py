@@ -30,7 +30,7 @@ def text_tokenizer(real_tokenizer):
 class Oracle(SpoTaggerForTripleExtraction):
     """Gives perfect scores for the training targets of `self.batch`, so that all around the scores can be tested."""
 
-    def score_spans(self, input_ids, attention_mask, start_mask, end_mask):
+    def score_spans(self, input_ids, attention_mask, start_mask, end_mask, capitals):
         length = input_ids.shape[1]
         rows = [
             self.rows[tuple(ids[mask.bool()].tolist())] for ids, mask in zip(input_ids, attention_mask, strict=True)

@@ -13,6 +13,7 @@ VARIANTS = {
     "concatenation": {"input_attention": "concatenation"},
     "difference": {"input_attention": "difference"},
     "no attention": {"input_attention": "none", "attention_pooling": False},
+    "narrowed": {"projection_size": 8},
     "encoder": {"encoder_config": BertConfig(vocab_size=50, **ENCODER), "marker_ids": [1, 2]},
 }
 IDS = torch.tensor([[5, 9, 11, 7, 30, 21, 8]])

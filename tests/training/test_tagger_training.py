@@ -56,6 +56,24 @@ def test_any_encoder_trains_saves_and_reloads(make_trainer, make_encoder, toy_re
     assert trainer.model.config.encoder_config.num_hidden_layers == 1
 
 
+def test_an_encoder_that_lower_cases_is_told_of_capitals(make_trainer):
+    """Only the letter case of its last word tells where each firm's name ends."""
+    records = [
+        {
+            "text": f"{person} works for {firm} {word}.",
+            "triples": [[person, "for", f"{firm} Labs" if word == "Labs" else firm]],
+        }
+        for person in ("Ada Vance", "Bo Lind", "Cyrus Hale", "Dina Roth")
+        for firm in ("Northwind", "Quillon", "Bluefin")
+        for word in ("Labs", "labs")
+    ]
+    trainer = make_trainer(
+        records, records, num_train_epochs=40, eval_strategy="no", config_overrides={"head_size": 32}
+    )
+    trainer.train()
+    assert trainer.results["validation"]["f1"] == 1
+
+
 def test_the_encoder_starts_from_its_saved_weights_in_float32(make_trainer, tiny_encoder, make_encoder):
     saved, model = load_file(Path(tiny_encoder, "model.safetensors")), make_trainer().model
     assert all(torch.equal(weight, saved[name]) for name, weight in model.encoder.state_dict().items())

@@ -1,0 +1,1 @@
+"""Merging triples into a knowledge graph, and writing it."""
