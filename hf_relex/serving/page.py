@@ -16,6 +16,7 @@ from hf_relex.serving.predictor import Predictor
 THEME = gradio.themes.Default(font=["system-ui", "sans-serif"], font_mono=["monospace"])  # no font is fetched
 
 _COLUMNS = ["subject", "predicate", "object", "score", "subject_type", "object_type"]
+_WIDTHS = ["24%", "16%", "24%", "8%", "14%", "14%"]
 # The browser makes the file, so that no text is written to the server's disk.
 _DOWNLOAD = """(line) => {
     const href = URL.createObjectURL(new Blob([line], { type: "application/jsonl" }));
@@ -43,7 +44,7 @@ def build_page(predict: Predictor) -> gradio.Blocks:
             run = gradio.Button("Extract" if predict.extracts else "Classify", variant="primary")
             download = gradio.Button("Download", interactive=False)
         marked = gradio.HTML(elem_id="marked")
-        table = gradio.Dataframe(headers=_COLUMNS, interactive=False, wrap=True, elem_id="table")
+        table = gradio.Dataframe(headers=_COLUMNS, column_widths=_WIDTHS, interactive=False, wrap=True, elem_id="table")
         graph, line = gradio.Plot(label="Graph", elem_id="graph"), gradio.Textbox(visible="hidden")
         outputs = [marked, table, graph, line, download]
         gradio.on(
