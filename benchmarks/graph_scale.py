@@ -1,4 +1,4 @@
-"""Time and peak memory of `hf-relex graph` on invented triples, whose entities are as unevenly frequent as real ones."""
+"""Time and peak memory of `hf-relex graph` on invented triples, in which a few entities are very frequent."""
 
 import argparse
 import json

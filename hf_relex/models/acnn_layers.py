@@ -89,6 +89,23 @@ class AttentionPooling(nn.Module):
         return attention, (attention.to(features.dtype) @ features).max(1).values
 
 
+class DirectedOutputs(nn.Module):
+    """An output for each entity as the subject, so that what a word says of its role is learned for both orders."""
+
+    def __init__(self, config: AcnnConfig, word_size: int) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(config.output_dropout)
+        self.context = nn.Linear(4 * config.num_filters, 2 * config.relation_size)
+        self.pair = nn.Linear(2 * word_size, config.num_filters)
+        self.roles = nn.Linear(2 * word_size + config.num_filters, config.relation_size)
+
+    def forward(self, pooled: Tensor, entities: Tensor) -> Tensor:
+        """`(batch, 2, size)`, from `(batch, 4 * filters)` and `(batch, 2, word size)`."""
+        pairs = torch.cat([entities, entities.flip(1)], -1)
+        roles = self.roles(self.dropout(torch.cat([pairs, self.pair(pairs).relu()], -1)))
+        return self.context(self.dropout(pooled)).unflatten(1, (2, -1)) + roles
+
+
 def max_pool(features: Tensor, mask: Tensor) -> Tensor:
     """Each filter's greatest value among the words of `mask`, `(batch, filters)`; zero where there are none."""
     lowered = features + (~mask * _EXCLUDED).to(features.dtype)[..., None]

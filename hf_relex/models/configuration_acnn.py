@@ -43,7 +43,7 @@ class AcnnConfig(RelexConfig):
         input_attention: How the two entities' attention is combined: `mean`, `concatenation`, `difference` or `none`.
         rescale_attention: Input attention has a learned temperature, and a mean of 1 in place of a sum of 1.
         attention_pooling: Pool by attention against all relations; if not, by the maximum.
-        segment_pooling: Also pool each entity and the words between them, and give the output the entities' vectors.
+        segment_pooling: Also pool each entity and the words between them, and have an output for each direction.
         relation_size: With `segment_pooling`, the width of the output and of the relation embeddings.
         loss: `cross_entropy` over the distances, or the paper's `distance` loss.
         label_smoothing: Of the cross-entropy.
@@ -76,8 +76,8 @@ class AcnnConfig(RelexConfig):
     loss: str = "cross_entropy"
     label_smoothing: float | int = 0.0
     word_dropout: float | int = 0.1
-    input_dropout: float | int = 0.5
-    output_dropout: float | int = 0.5
+    input_dropout: float | int = 0.4
+    output_dropout: float | int = 0.4
     max_whole_tokens: int = 128
     max_window_size: int = 506
 

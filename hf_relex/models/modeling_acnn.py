@@ -10,12 +10,21 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
-from .acnn_layers import AttentionPooling, Convolution, InputAttention, WordWindows, max_pool, with_markers
+from .acnn_layers import (
+    AttentionPooling,
+    Convolution,
+    DirectedOutputs,
+    InputAttention,
+    WordWindows,
+    max_pool,
+    with_markers,
+)
 from .configuration_acnn import AcnnConfig
 from .errors import InputError
 from .mentions import span_means, take
 from .modeling_base import RelexPreTrainedModel, build_encoder
 from .pipeline_acnn import RelationClassificationPipeline
+from .relation_labels import parse_label
 
 NO_LABEL = -100
 
@@ -65,10 +74,10 @@ class AcnnForRelationClassification(RelexPreTrainedModel):
         self.convolution = Convolution(config, self.windows.size)
         self.pooling = AttentionPooling(config.num_filters, relation_size) if config.attention_pooling else None
         if config.segment_pooling:
-            self.entity_pair = nn.Linear(2 * word_size, config.num_filters)
-            self.output = nn.Linear(5 * config.num_filters + 2 * word_size, relation_size)
+            self.output = DirectedOutputs(config, word_size)
         self.relations = nn.Embedding(len(config.labels), relation_size)
         self.mirrored_labels = config.mirrored_labels
+        self.backward_shares = [float(p[1]) if p else 0.5 for p in map(parse_label, config.labels)]
         self.post_init()
 
     def get_input_embeddings(self) -> nn.Module:
@@ -137,13 +146,17 @@ class AcnnForRelationClassification(RelexPreTrainedModel):
             places = torch.arange(mask.shape[1], device=mask.device)
             between = max_pool(features, (spans[:, 0, 1:] <= places) & (places < spans[:, 1, :1]))
             at_entities = span_means(features, spans[..., 0], spans[..., 1]).flatten(1)
-            pair = entities.flatten(1)
-            parts = [pooled, between, at_entities, pair, self.entity_pair(pair).relu()]
-            output = self.output(self.output_dropout(torch.cat(parts, 1)))
+            outputs = self.output(torch.cat([pooled, between, at_entities], 1), entities)
+            forward, backward = self._distances(outputs).unbind(1)
+            # Both directions of a predicate are measured against one embedding, and the negative class both ways.
+            distances = forward.lerp(backward[:, self.mirrored_labels], forward.new_tensor(self.backward_shares))
         else:
-            output = self.output_dropout(pooled)
-        differences = functional.normalize(output.float(), dim=-1)[:, None] - self.relations.weight.float()
-        return differences.norm(dim=-1), input_attention, pooling_attention
+            distances = self._distances(self.output_dropout(pooled))
+        return distances, input_attention, pooling_attention
+
+    def _distances(self, outputs: Tensor) -> Tensor:
+        differences = functional.normalize(outputs.float(), dim=-1)[..., None, :] - self.relations.weight.float()
+        return differences.norm(dim=-1)
 
     def _loss(self, distances: Tensor, labels: Tensor) -> Tensor:
         gold = labels.clamp(min=0)

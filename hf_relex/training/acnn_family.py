@@ -50,6 +50,6 @@ class AcnnFamily(Family):
             return super().defaults()
         count = len(self.examples)
         return super().defaults() | {
-            "num_train_epochs": min(max(round(1000 / count**0.5), 3), 30),
+            "num_train_epochs": min(max(round(850 / count**0.5), 3), 30),
             "per_device_train_batch_size": 16 if count < _SMALL_CORPUS else 32,
         }
