@@ -69,7 +69,7 @@ def _memory_records(items: Iterable[Any], reading: ReadOptions, notices: Notices
         where, label = f"input {index}", str(index)
         if isinstance(item, Mapping) and "text" in item:
             for record, _ in stream_records([(where, dict(item))], where, reading, notices):
-                yield record | {"id": record.get("id") or label}  # type: ignore[misc]
+                yield record | {"id": record.get("id") or label}
             continue
         if isinstance(item, Mapping) and "triples" in item:
             label, item = str(label if item.get("id") is None else item["id"]), item["triples"]

@@ -17,7 +17,7 @@ def weights_digest(model: torch.nn.Module) -> str:
     digest = hashlib.sha256()
     for name, weights in sorted(model.named_parameters()):
         digest.update(name.encode())
-        digest.update(weights.detach().cpu().reshape(-1).view(torch.uint8).numpy())
+        digest.update(weights.detach().cpu().reshape(-1).view(torch.uint8).numpy().data)
     return digest.hexdigest()
 
 

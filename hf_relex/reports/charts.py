@@ -68,8 +68,8 @@ def curve_chart(curve: Mapping[str, Sequence[float]], scores: Mapping[str, Any],
         "customdata": curve["threshold"],
         "hovertemplate": "threshold %{customdata}: precision %{y:.3f}, recall %{x:.3f}<extra></extra>",
     }
-    mark = {"x": [scores["recall"]], "y": [scores["precision"]], "text": [threshold], "mode": "markers+text"}
-    mark |= {"marker": {"size": 11}, "textposition": "bottom left", "hoverinfo": "x+y"}
+    mark: dict[str, Any] = {"x": [scores["recall"]], "y": [scores["precision"]], "text": [threshold]}
+    mark |= {"mode": "markers+text", "marker": {"size": 11}, "textposition": "bottom left", "hoverinfo": "x+y"}
     recall, precision = ({"title": {"text": name}, "range": [0, 1.03]} for name in ("Recall", "Precision"))
     data = [{"type": "scatter", "showlegend": False} | trace for trace in (line, mark)]
     return {"data": data, "layout": _plane(recall, precision)}

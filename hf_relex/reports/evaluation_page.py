@@ -75,6 +75,7 @@ def labels_page(evaluation: Evaluation, all_answers: Sequence[Sequence[Answer]],
     inputs = (pair_input(record, answer.pair) for record, answer in shown if answer.pair)
     attended = pipeline and pipeline(inputs, top_k=1, return_attention=True)
     rows = []
+    text: Markup
     for record, answer in shown:
         if attended and answer.pair:
             text = shaded_words(record["text"], next(attended)[0]["attention"], answer.pair)
@@ -127,7 +128,8 @@ def _triple_row(mistake: Mistake) -> ErrorRow:
 
 def _excerpts(text: str, triples: Sequence[Triple], listed: bool = True) -> list[Markup]:
     """Each triple in the text around it, so that a long document is not repeated for each of its errors."""
-    finder, excerpts = MentionFinder(text), []
+    finder = MentionFinder(text)
+    excerpts: list[Markup] = []
     for triple in triples:
         spans = dict(zip(("subject", "object"), triple_spans(triple, finder), strict=True))
         edges = [edge for span in spans.values() for edge in span or ()] or [0]
@@ -138,7 +140,7 @@ def _excerpts(text: str, triples: Sequence[Triple], listed: bool = True) -> list
             for name, edge in zip(("start", "end"), span or (), strict=False):
                 moved[f"{side}_{name}"] = edge - start + len(before)
         excerpts.append(marked_triples(before + text[start:end] + after, [moved], listed))
-    return list(excerpts)
+    return excerpts
 
 
 def _label_cause(answer: Answer) -> str:

@@ -82,7 +82,8 @@ def _trace(points: list[list[Any]], **settings: Any) -> dict[str, Any]:
 
 def _places(graph: networkx.MultiDiGraph) -> dict[str, np.ndarray]:
     """Each connected part is laid out in a square of its own, and the squares are set in rows, the largest first."""
-    simple, places = networkx.Graph(graph.edges()), {}
+    simple = networkx.Graph(graph.edges())
+    places: dict[str, np.ndarray] = {}
     parts = sorted(map(sorted, networkx.connected_components(simple)), key=len, reverse=True)
     width = 1.2 * math.sqrt(sum((math.sqrt(len(part)) + 1) ** 2 for part in parts))
     left = top = row_height = 0.0

@@ -33,7 +33,7 @@ def highlight(text: str | Mapping[str, Any], triples: Iterable[Any] | None = Non
 
     Mentions that nest or overlap have a line each. A triple without offsets is marked where its names stand closest.
     """
-    record = dict(text) if isinstance(text, Mapping) else {"text": text}
+    record: dict[str, Any] = dict(text) if isinstance(text, Mapping) else {"text": text}
     plain, given = record["text"], list(record.get("triples") or [] if triples is None else triples)
     if any(isinstance(result, Mapping) and "triple" in result for result in given):
         plain = strip_entity_tags(plain)[0] if "<e1>" in plain else plain
@@ -44,7 +44,7 @@ def highlight(text: str | Mapping[str, Any], triples: Iterable[Any] | None = Non
 
 def marked_triples(text: str, triples: Sequence[Triple], listed: bool = True) -> Html:
     colours: dict[str, str] = {}
-    for name in (comparable(triple[side]) for triple in triples for side in ("subject", "object")):  # type: ignore[literal-required]
+    for name in (comparable(name) for triple in triples for name in (triple["subject"], triple["object"])):
         colours.setdefault(name, COLOURS[len(colours) % len(COLOURS)])
     finder, roles = MentionFinder(text), defaultdict[Span, dict[str, None]](dict)
     span_colours = {}

@@ -16,7 +16,7 @@ from hf_relex.serving.predictor import Predictor
 THEME = gradio.themes.Default(font=["system-ui", "sans-serif"], font_mono=["monospace"])  # no font is fetched
 
 _COLUMNS = ["subject", "predicate", "object", "score", "subject_type", "object_type"]
-_WIDTHS = ["24%", "16%", "24%", "8%", "14%", "14%"]
+_WIDTHS: list[str | int] = ["24%", "16%", "24%", "8%", "14%", "14%"]
 # The browser makes the file, so that no text is written to the server's disk.
 _DOWNLOAD = """(line) => {
     const href = URL.createObjectURL(new Blob([line], { type: "application/jsonl" }));

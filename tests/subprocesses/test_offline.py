@@ -11,7 +11,10 @@ from tests.subprocesses.loopback_hub import Repository
 QUICK = ("--max_steps", "1")
 
 
-def test_given_folders_every_command_works_and_attempts_no_connection(cut_off_python, tiny_encoder, toy_file, tmp_path):
+def test_given_folders_every_command_works_and_attempts_no_connection(
+    cut_off_python, tiny_encoder, tagger_dir, toy_file, tmp_path
+):
+    learned = shutil.copytree(tagger_dir, tmp_path / "learned")
     tagger, acnn, pairs = tmp_path / "tagger", tmp_path / "acnn", tmp_path / "pairs.txt"
     pairs.write_text("<e1>Bo Lind</e1> was born in <e2>Lima</e2>.\n")
     commands = [
@@ -22,8 +25,10 @@ def test_given_folders_every_command_works_and_attempts_no_connection(cut_off_py
         ("classify", "--model", acnn, pairs, "--output", tmp_path / "relations.jsonl"),
         ("evaluate", "--model", tagger, toy_file),
         ("evaluate", "--model", acnn, toy_file),
+        ("export", "--model", learned, "--validation_file", toy_file),
+        ("graph", toy_file, "--output", tmp_path / "graph.html"),
     ]
-    assert {command[0] for command in commands} == set(COMMANDS)
+    assert {command[0] for command in commands} | {"serve"} == set(COMMANDS)
     for command in commands:
         outcome = cut_off_python.command(*command)
         assert (outcome.status, outcome.connections) == (0, []), outcome.output
@@ -67,3 +72,22 @@ def test_a_folder_without_a_config_is_explained_without_asking_the_hub(cut_off_p
     outcome = cut_off_python.command("train-spo", "--model_name_or_path", tmp_path)
     assert "has no config.json" in outcome.output
     assert outcome.connections == []
+
+
+def test_the_server_answers_on_loopback_and_connects_nowhere(cut_off_python, tagger_dir):
+    code = """
+        import json, os, sys, threading, urllib.request
+        from hf_relex.cli.main import main
+
+        reader, writer = os.pipe()
+        output, sys.stdout = sys.stdout, open(writer, "w")
+        threading.Thread(target=main, args=(["serve", "--model", folder, "--port", "0"],), daemon=True).start()
+        url = open(reader).readline().split()[-1]
+        assert b"hf_relex" in urllib.request.urlopen(url).read()
+        request = urllib.request.Request(f"{url}/predict", question.encode(), {"Content-Type": "application/json"})
+        print(json.dumps([url, json.load(urllib.request.urlopen(request))]), file=output)
+    """
+    outcome = cut_off_python(code, folder=tagger_dir, question='{"text": "Bo Lind was born in Lima."}')
+    url, answer = outcome.value
+    assert url.startswith("http://127.0.0.1:") and answer["triples"][0]["object"] == "Lima"
+    assert {connection.split()[1] for connection in outcome.connections} == {"127.0.0.1"}

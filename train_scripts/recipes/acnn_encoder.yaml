@@ -1,5 +1,5 @@
 # ACNN on a whole encoder.
 dataset_name: semeval
 model_name_or_path: FacebookAI/roberta-base
-num_train_epochs: 3
+num_train_epochs: 2
 output_dir: runs/acnn_encoder
