@@ -8,9 +8,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 EXCLUDED = -1e4  # a logit that no score reaches, and that float16 can hold
+# The span head compares a window's candidates, and learns how many are false. So there must be as many doubtful ones in
+# use as in training: with fewer, it takes true mentions for the false ones, and the longer it trains the more so.
+DOUBTFUL_MENTIONS = 3
+
 _ROTARY_SIZE = 64
-_DOUBTFUL_LOGIT = -4.0
-_DOUBTFUL_MENTIONS = 8
+_HOPELESS_LOGIT = -8.0
 _DISTANCE_BUCKETS = 20
 
 
@@ -90,8 +93,8 @@ def select_mentions(span_logits: Tensor, max_mentions: int) -> tuple[Tensor, Ten
     """
     flat = span_logits.flatten(1)
     confident = (flat > 0).sum(1)
-    bound = ((span_logits.amax(2) > EXCLUDED).sum(1) + _DOUBTFUL_MENTIONS).clamp(max=max_mentions)
-    counts = torch.minimum((flat > _DOUBTFUL_LOGIT).sum(1), confident + _DOUBTFUL_MENTIONS).minimum(bound)
+    bound = ((span_logits.amax(2) > EXCLUDED).sum(1) + DOUBTFUL_MENTIONS).clamp(max=max_mentions)
+    counts = (confident + DOUBTFUL_MENTIONS).minimum(bound) * (flat.amax(1) > _HOPELESS_LOGIT)
     spans = best_spans(span_logits, max(int(counts.max()), 1))
     kept = torch.arange(spans.shape[1], device=spans.device) < counts[:, None]
     return spans * kept[..., None], (confident - counts).clamp(min=0)

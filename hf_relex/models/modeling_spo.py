@@ -13,13 +13,21 @@ from transformers.utils import ModelOutput
 
 from .configuration_spo import SpoTaggerConfig
 from .errors import InputError
-from .mentions import EXCLUDED, MentionEmbedder, SpanScorer, best_spans, is_real, select_mentions, span_cells
+from .mentions import (
+    DOUBTFUL_MENTIONS,
+    EXCLUDED,
+    MentionEmbedder,
+    SpanScorer,
+    best_spans,
+    is_real,
+    select_mentions,
+    span_cells,
+)
 from .modeling_base import RelexPreTrainedModel, build_encoder
 from .pipeline_spo import TripleExtractionPipeline
 from .pointer_head import PointerHead
 from .span_head import SpanHead
 
-_MISTAKES_PER_WINDOW = 3
 _TYPE_LOSS_WEIGHT = 0.5
 _EDGE_PRIOR_LOGIT = -2.5
 
@@ -127,7 +135,7 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
         )
 
         # The head also sees the model's own likeliest mistakes, as it will in use.
-        spans = torch.cat([gold_spans, best_spans(others.detach().view_as(span_logits), _MISTAKES_PER_WINDOW)], 1)
+        spans = torch.cat([gold_spans, best_spans(others.detach().view_as(span_logits), DOUBTFUL_MENTIONS)], 1)
         mentions = self.mention_embedder(hidden, spans)
         loss = loss + self.head.loss(hidden, mentions, spans, _unpad(labels), start_mask | end_mask)
         if self.typer is not None and type_labels is not None:

@@ -56,3 +56,10 @@ def test_every_confident_mention_is_kept_or_counted():
             logits[0, start, end - 1] = 1 + random_.random()
         spans, dropped = select_mentions(logits, bound)
         assert len(confident - set(map(tuple, spans[0].tolist()))) == dropped.item() == max(len(confident) - bound, 0)
+
+
+def test_a_window_has_as_many_doubtful_candidates_as_in_training_however_unlikely_they_are():
+    logits = torch.full((2, 6, 6), -20.0) + torch.rand(6, 6)
+    logits[0, 1, 2] = logits[0, 4, 4] = 9.0
+    spans, _ = select_mentions(logits, 256)
+    assert (spans[..., 1] > 0).sum(1).tolist() == [2 + 3, 0]

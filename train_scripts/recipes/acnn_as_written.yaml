@@ -10,5 +10,5 @@ config_overrides:
   word_dropout: 0
   input_dropout: 0
   output_dropout: 0
-num_train_epochs: 6
+num_train_epochs: 4
 output_dir: runs/acnn_as_written
