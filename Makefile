@@ -28,5 +28,5 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 demo: $(INSTALLED)
-	$(BIN)/accelerate launch train_scripts/train_spo.py --num_train_epochs 15 --output_dir runs/demo --overwrite_output_dir
+	$(BIN)/accelerate launch train_scripts/train_spo.py --num_train_epochs 10 --output_dir runs/demo --overwrite_output_dir
 	$(BIN)/python train_scripts/demo.py runs/demo

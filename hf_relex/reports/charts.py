@@ -89,7 +89,10 @@ def confusion_chart(counts: Mapping[tuple[str, str], int], labels: Sequence[str]
         "showscale": False,
     }
     ticks = {"tickvals": list(range(len(labels))), "ticktext": list(map(shortened, labels)), "zeroline": False}
-    axes = ticks | {"title": {"text": "Found"}}, ticks | {"title": {"text": "Labelled"}, "autorange": "reversed"}
+    axes = (
+        ticks | {"title": {"text": "Found"}, "tickangle": -40},
+        ticks | {"title": {"text": "Labelled"}, "autorange": "reversed"},
+    )
     return {"data": [cells], "layout": _plane(*axes) | {"height": 2 * _FRAME_PIXELS + 60 + _BAR_PIXELS * len(labels)}}
 
 

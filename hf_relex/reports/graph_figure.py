@@ -12,13 +12,13 @@ from hf_relex.reports.highlighting import COLOURS
 
 MAX_EDGES = 300  # more cannot be read, and take long to lay out
 
-_NAMED_NODES = 80
+NAMED_NODES = 40
 _NAMED_EDGES = 40
 _ARROW_PLACE = 0.6
 
 
 def graph_figure(graph: networkx.MultiDiGraph, height: int) -> Figure:
-    """A point's `customdata` is the indices of its nodes. Only the most linked nodes show their names."""
+    """Only the most linked nodes show their names; `meta` has all. A point's `customdata` is its nodes' indices."""
     places, index = _places(graph), {node: number for number, node in enumerate(graph)}
     predicates = defaultdict(list)
     for subject, object_, predicate in graph.edges(keys=True):
@@ -45,7 +45,7 @@ def graph_figure(graph: networkx.MultiDiGraph, height: int) -> Figure:
         ),
     ]
 
-    named = set(sorted(graph, key=graph.degree, reverse=True)[:_NAMED_NODES])
+    named = set(sorted(graph, key=graph.degree, reverse=True)[:NAMED_NODES])
     by_type = defaultdict(list)
     for node, kind in graph.nodes(data="type"):
         by_type[kind or "no type"].append(node)
@@ -58,6 +58,7 @@ def graph_figure(graph: networkx.MultiDiGraph, height: int) -> Figure:
             mode="markers+text",
             marker={"size": sizes, "color": COLOURS[number % len(COLOURS)], "symbol": shape, "opacity": 1},
             text=[shortened(graph.nodes[node]["name"]) if node in named else "" for node in nodes],
+            meta=[shortened(graph.nodes[node]["name"]) for node in nodes],
             hovertext=[literal(node) for node in nodes],
             customdata=[[index[node]] for node in nodes],
         )

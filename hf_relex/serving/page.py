@@ -45,7 +45,7 @@ def build_page(predict: Predictor) -> gradio.Blocks:
             download = gradio.Button("Download", interactive=False)
         marked = gradio.HTML(elem_id="marked")
         table = gradio.Dataframe(headers=_COLUMNS, column_widths=_WIDTHS, interactive=False, wrap=True, elem_id="table")
-        graph, line = gradio.Plot(label="Graph", elem_id="graph"), gradio.Textbox(visible="hidden")
+        graph, line = gradio.Plot(show_label=False, elem_id="graph"), gradio.Textbox(visible="hidden")
         outputs = [marked, table, graph, line, download]
         gradio.on(
             [run.click, text.submit, threshold.release], answer, [text, threshold], outputs, api_visibility="private"
