@@ -22,3 +22,5 @@ def run(argv: Sequence[str]) -> None:
         f"Exported in {export['precision']}: F1 {100 * export['f1']:.2f}, against {100 * export['float_f1']:.2f} "
         'in float32. Use it with --backend onnx, or backend="onnx".'
     )
+    if export["precision"] == "float32":
+        print("Int8 lost too much F1. In float32 the export may be slower than the default backend: time both.")
