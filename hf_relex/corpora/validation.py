@@ -18,7 +18,7 @@ from hf_relex.corpora.notices import Notices
 from hf_relex.models.errors import InputError
 from hf_relex.models.records import MAX_TEXT_CHARS, Entity, Record, Triple, comparable
 
-_SIDES = [(side, f"{side}_start", f"{side}_end", f"{side}_type") for side in ("subject", "object")]
+SIDE_FIELDS = [(side, f"{side}_start", f"{side}_end", f"{side}_type") for side in ("subject", "object")]
 
 
 def checked_text(text: str) -> str:
@@ -79,7 +79,7 @@ def checked_triple(raw: Any, text: str | None, notices: Notices) -> Triple:
         "predicate": sys.intern(_name(raw, "predicate")),
         "object": _name(raw, "object"),
     }
-    for side, start_key, end_key, type_key in _SIDES:
+    for side, start_key, end_key, type_key in SIDE_FIELDS:
         if kind := optional_string(raw, type_key):
             triple[type_key] = sys.intern(kind)
         if (start := raw.get(start_key)) is None or is_missing(start):

@@ -10,7 +10,7 @@ from hf_relex.corpora.files.rows import file_rows
 from hf_relex.corpora.notices import Notices, report
 from hf_relex.corpora.options import ReadOptions
 from hf_relex.corpora.reading import located, stream_records
-from hf_relex.corpora.validation import checked_triple
+from hf_relex.corpora.validation import SIDE_FIELDS, checked_triple
 from hf_relex.graph.names import normalised
 from hf_relex.graph.options import GraphOptions
 from hf_relex.models.errors import InputError
@@ -19,7 +19,6 @@ from hf_relex.models.records import Record
 GraphSource = str | Path | Iterable[Any]
 
 SIDES = ("subject", "object")
-_FIELDS = [(side, f"{side}_type", f"{side}_start", f"{side}_end") for side in SIDES]
 _MENTION = {"key": "string", "name": "string", "type": "string", "start": "int32", "end": "int32"}
 STATEMENT = pyarrow.schema(
     {"position": "int64", "record": "string", "predicate": "string", "score": "float64"}
@@ -43,7 +42,7 @@ def read_statements(
                 continue
             position += 1
             row: tuple = position, label, predicate, triple.get("score")
-            for side, kind, start, end in _FIELDS:
+            for side, start, end, kind in SIDE_FIELDS:
                 key = normalised(name := triple[side])
                 if key in aliases:
                     key = normalised(name := aliases[key])

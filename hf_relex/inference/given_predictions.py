@@ -23,13 +23,13 @@ _ANSWER = regex.compile(rf"(\S+)\s+({NEGATIVE_LABEL}|\S.*\(e(?:1,e2|2,e1)\))")
 
 def read_predicted_triples(path: Path, records: Sequence[Record], encoding: str | None) -> list[list[Triple]]:
     """Each record's triples, matched by text, blanks aside. A text without a prediction has none."""
-    known = set(map(_text_key, records))
+    keys = list(map(_text_key, records))
+    uses = Counter(keys)
     by_text: defaultdict[str, list[list[Triple]]] = defaultdict(list)
     for predicted in load_one_split(path, "test", ReadOptions(encoding=encoding)):
-        if (key := _text_key(predicted)) not in known:
+        if (key := _text_key(predicted)) not in uses:
             raise InputError(f"{predicted['source']}: this text is not among the labelled ones: check file and --split")
         by_text[key].append(predicted["triples"])
-    uses = Counter(map(_text_key, records))
     if missing := sum(count for key, count in uses.items() if key not in by_text):
         logger.warning("%s has no prediction for %s, whose triples are missed.", path.name, counted(missing, "text"))
     # A repeated text has a row each time, in order. Any other number of rows is one prediction, written in parts.
@@ -37,7 +37,7 @@ def read_predicted_triples(path: Path, records: Sequence[Record], encoding: str 
         key: iter(rows if len(rows := by_text[key]) == count else [[t for row in rows for t in row]] * count)
         for key, count in uses.items()
     }
-    return [next(queues[_text_key(record)]) for record in records]
+    return [next(queues[key]) for key in keys]
 
 
 def is_answer_file(path: Path, encoding: str | None) -> bool:

@@ -6,7 +6,7 @@ from huggingface_hub.dataclasses import strict
 
 from .configuration_base import RelexConfig
 from .errors import InputError
-from .relation_labels import NEGATIVE_LABEL, format_label, parse_label
+from .relation_labels import NEGATIVE_LABEL, directed_labels, format_label, parse_label
 
 _CHOICES = {
     "input_attention": ("mean", "concatenation", "difference", "none"),
@@ -92,8 +92,7 @@ class AcnnConfig(RelexConfig):
             if not 0 <= getattr(self, name) < 1:
                 raise InputError(f"{name} must be at least 0 and below 1, not {getattr(self, name)}")
         if self.id2label is None and self.schema:
-            directed = (format_label(predicate, reverse) for predicate in self.schema for reverse in (False, True))
-            self.id2label = dict(enumerate([NEGATIVE_LABEL, *directed]))
+            self.id2label = dict(enumerate([NEGATIVE_LABEL, *directed_labels(self.schema)]))
         super().__post_init__(**kwargs)
         self.label2id = {label: index for index, label in enumerate(self.labels)}
 

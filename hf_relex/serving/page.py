@@ -17,7 +17,7 @@ THEME = gradio.themes.Default(font=["system-ui", "sans-serif"], font_mono=["mono
 
 _COLUMNS = ["subject", "predicate", "object", "score", "subject_type", "object_type"]
 _WIDTHS: list[str | int] = ["24%", "16%", "24%", "8%", "14%", "14%"]
-# The browser makes the file, so that no text is written to the server's disk.
+# The browser makes the file, so that none is left on the server's disk.
 _DOWNLOAD = """(line) => {
     const href = URL.createObjectURL(new Blob([line], { type: "application/jsonl" }));
     Object.assign(document.createElement("a"), { href, download: "triples.jsonl" }).click();

@@ -13,7 +13,7 @@ from hf_relex.models.errors import InputError
 from hf_relex.models.modeling_acnn import AcnnForRelationClassification
 from hf_relex.models.pipeline_base import batches_within
 from hf_relex.models.records import Schema
-from hf_relex.models.relation_labels import NEGATIVE_LABEL, format_label
+from hf_relex.models.relation_labels import NEGATIVE_LABEL, directed_labels
 from hf_relex.training.acnn_examples import PairExample
 from hf_relex.training.family import build_config
 
@@ -25,7 +25,7 @@ def extended(trained: Any, schema: Schema, overrides: dict[str, Any]) -> AcnnFor
     """A model with all of the trained one's weights, and new relations after the old ones."""
     old = trained.config
     added = [predicate for predicate in schema if predicate not in old.predicates]
-    labels = old.labels + [format_label(predicate, reverse) for predicate in added for reverse in (False, True)]
+    labels = old.labels + directed_labels(added)
     grown = {"schema": merge_schemas(old.schema or {}, schema), "id2label": dict(enumerate(labels)), "label2id": None}
     model = AcnnForRelationClassification(build_config(AcnnConfig, old.to_dict() | grown | overrides))
 
@@ -44,7 +44,7 @@ def with_own_labels(
     trained: Any, examples: Sequence[PairExample], predicates: Sequence[str], collate: Callable[..., dict[str, Tensor]]
 ) -> list[PairExample]:
     """An unrelated pair takes the trained model's answer, if that is one of `predicates`."""
-    allowed = {format_label(predicate, reverse) for predicate in predicates for reverse in (False, True)}
+    allowed = set(directed_labels(predicates))
     labelled, labels = list(examples), trained.config.labels
     unrelated = [index for index, example in enumerate(examples) if example.label == NEGATIVE_LABEL]
     for batch in batches_within([len(examples[index]) for index in unrelated], _TOKENS_PER_BATCH):
@@ -58,7 +58,7 @@ def with_own_labels(
 
 def retain(trained: Any, model: Any, predicates: Sequence[str]) -> None:
     """Add to the model's loss how far its odds of `predicates` against the negative class have moved."""
-    names = [NEGATIVE_LABEL, *(format_label(name, reverse) for name in predicates for reverse in (False, True))]
+    names = [NEGATIVE_LABEL, *directed_labels(predicates)]
     columns = [trained.config.label2id[name] for name in names]
     trained.eval().requires_grad_(False)
 
