@@ -1,5 +1,6 @@
 """What the two training commands share. Flags override a recipe, which overrides defaults."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -16,6 +17,15 @@ from hf_relex.training.arguments import RelexTrainingArguments
 
 def run_training(argv: Sequence[str], task: str, name: str) -> None:
     args = parse_arguments(argv, name)
+    _train(args, task)
+    # The model's DDP wrapper must go before the process group. Were it the group's last owner, it would wait for gloo's
+    # threads while it holds the GIL, which one of them may need, and the process would never end.
+    gc.collect()
+    if args.distributed_state is not None:
+        args.distributed_state.destroy_process_group()
+
+
+def _train(args: RelexTrainingArguments, task: str) -> None:
     from hf_relex.training.trainer import RelexTrainer  # takes seconds, which --help need not wait for
 
     trainer = RelexTrainer(args, task=task)
@@ -27,7 +37,6 @@ def run_training(argv: Sequence[str], task: str, name: str) -> None:
             print(f"The model is in {trainer.args.output_dir}")
     if trainer.is_world_process_zero() and args.push_to_hub:
         print(f"It is on the Hub as {trainer.hub_model_id}")
-    trainer.accelerator.end_training()
 
 
 def parse_arguments(argv: Sequence[str], name: str) -> RelexTrainingArguments:

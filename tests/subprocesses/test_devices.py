@@ -130,6 +130,20 @@ def test_an_error_on_the_first_process_ends_the_other_too(python, short_run, tmp
         assert ("needs a token" if failing == "token" else "the disk is full") in outcome.output.splitlines()[-1]
 
 
+def test_the_command_frees_the_wrapped_model_before_the_process_group(python, short_run, tmp_path):
+    """In the other order, a process now and then hangs as it ends."""
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(short_run(TAGGER, tmp_path / "run", max_steps=1)))
+    code = """
+        import gc, torch
+        from hf_relex.cli.main import main
+        def count_wrappers(group):
+            print(sum(type(one) is torch.nn.parallel.DistributedDataParallel for one in gc.get_objects()))
+        torch.distributed.destroy_process_group = count_wrappers
+        main(["train-spo", recipe])
+    """
+    assert [outcome.value for outcome in python.ranks(code, recipe=tmp_path / "recipe.yaml")] == [0, 0]
+
+
 def test_the_cpu_config_launches_two_processes(python, short_run, tmp_path):
     (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(short_run(TAGGER, tmp_path / "run", max_steps=1)))
     launch = ["-m", "accelerate.commands.launch", "--config_file", SCRIPTS / "accelerate" / "cpu.yaml"]
