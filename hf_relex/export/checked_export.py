@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hf_relex.export.graphs import write_float_graphs, write_int8_graphs
+from hf_relex.export.smoothing import smoothed_copy
 from hf_relex.inference.loading import load_pipeline
 from hf_relex.inference.spo_evaluation import predict_triples, score_extraction
 from hf_relex.models.errors import InputError
@@ -31,7 +32,7 @@ def export_tagger(folder: Path, records: Sequence[Record]) -> dict[str, Any]:
     if not (float_f1 := f1()):
         raise InputError("the model finds none of the validation file's triples, so an export cannot be checked on it")
     with TemporaryDirectory(dir=folder, prefix=".exporting-") as scratch:
-        for precision, graphs in _candidates(pipeline.model, Path(scratch)):
+        for precision, graphs in _candidates(pipeline, [record["text"] for record in records], Path(scratch)):
             pipeline.stages = OnnxStages(graphs)
             score = f1()
             logger.info("%s: F1 %.2f, against the model's %.2f.", precision, 100 * score, 100 * float_f1)
@@ -49,13 +50,14 @@ def export_tagger(folder: Path, records: Sequence[Record]) -> dict[str, Any]:
     raise InputError(f"every export loses over {100 * MAX_LOSS} F1, so none was kept")
 
 
-def _candidates(model: Any, scratch: Path) -> Iterator[tuple[str, Path]]:
+def _candidates(pipeline: Any, texts: Sequence[str], scratch: Path) -> Iterator[tuple[str, Path]]:
     """The fastest first."""
-    write_float_graphs(model, float_graphs := scratch / "float32")
+    write_float_graphs(smoothed_copy(pipeline, texts), scratch / "smoothed")
     for precision, spare_narrowing in (("int8", False), ("partly int8", True)):
-        write_int8_graphs(float_graphs, scratch / precision, spare_narrowing)
+        write_int8_graphs(scratch / "smoothed", scratch / precision, spare_narrowing)
         yield precision, scratch / precision
-    yield "float32", float_graphs
+    write_float_graphs(pipeline.model, scratch / "float32")
+    yield "float32", scratch / "float32"
 
 
 def _move_in(graphs: Path, folder: Path, manifest: dict[str, Any]) -> None:

@@ -10,6 +10,8 @@ from .errors import InputError
 
 STAGES = ("score_spans", "score_pairs")
 
+_SLOW_FUSIONS = ["SkipLayerNormFusion"]  # on a CPU, four times slower than the two steps that it replaces
+
 
 class OnnxStages:
     """Stands in for the model's `score_spans` and `score_pairs`, on the CPU."""
@@ -30,7 +32,9 @@ class OnnxStages:
         if not (flags.get("avx512_vnni") or flags.get("avx_vnni")):
             options.add_session_config_entry("session.x64quantprecision", "1")
         self._sessions = {
-            stage: onnxruntime.InferenceSession(folder / graph_name(stage), options, ["CPUExecutionProvider"])
+            stage: onnxruntime.InferenceSession(
+                folder / graph_name(stage), options, ["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
+            )
             for stage in STAGES
         }
 
