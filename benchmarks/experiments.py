@@ -70,10 +70,10 @@ def build_trainer(folder, splits, **settings):
     return trainer
 
 
-def train_tagger(splits, scored, change=None, **settings):
-    """Train, after `change(trainer)` if given, and score on the split `scored`."""
-    with TemporaryDirectory() as folder:
-        trainer = build_trainer(folder, splits, **settings)
+def train_tagger(splits, scored, folder=None, change=None, **settings):
+    """Train, after `change(trainer)` if given, and score on the split `scored`. The model is kept only in a `folder`."""
+    with TemporaryDirectory() as scratch:
+        trainer = build_trainer(folder or scratch, splits, **settings)
         if change:
             change(trainer)
         trainer.add_callback(clock := Clock())

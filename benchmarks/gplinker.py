@@ -3,6 +3,7 @@
 It is given hf_relex's tokenizer and alignment, so that the two can reach the same triples and differ only in the model.
 """
 
+import json
 from dataclasses import dataclass
 from itertools import product
 
@@ -12,6 +13,7 @@ from bert4torch.layers import GlobalPointer
 from bert4torch.losses import SparseMultilabelCategoricalCrossentropy
 from bert4torch.models import build_transformer_model
 from safetensors import safe_open
+from safetensors.torch import load_model, save_model
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 from transformers.utils import cached_file
@@ -49,7 +51,19 @@ class GPLinker(torch.nn.Module):
             [GlobalPointer(size, 2, HEAD_SIZE), *(GlobalPointer(size, len(predicates), HEAD_SIZE, **links) for _ in "12")]
         )
         self.predicates = list(predicates)
+        self.settings = json.dumps([encoder, self.predicates, layers])
         self.tokenizer = TextTokenizer(AutoTokenizer.from_pretrained(encoder))
+
+    def save(self, path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_model(self, path, {"settings": self.settings})
+
+    @classmethod
+    def load(cls, path):
+        with safe_open(path, "pt") as file:
+            model = cls(*json.loads(file.metadata()["settings"]))
+        load_model(model, path)
+        return model
 
     def forward(self, texts_ids):
         wrapped = [torch.tensor([*self.tokenizer.prefix, *ids.tolist(), *self.tokenizer.suffix]) for ids in texts_ids]

@@ -17,9 +17,9 @@ from hf_relex.training.cpu_tuning import tune_for_cpu
 from experiments import Clock, build_trainer, corpus_part, kept, outcome, paired_gap, predicates_of, train_tagger
 
 
-def train_peer(splits, learning_rate, **settings):
-    with TemporaryDirectory() as folder:
-        args = build_trainer(folder, splits, **settings).args
+def train_peer(splits, learning_rate, folder, **settings):
+    with TemporaryDirectory() as scratch:
+        args = build_trainer(scratch, splits, **settings).args
     torch.manual_seed(args.seed)
     model = GPLinker(args.model_name_or_path, predicates_of(splits), args.encoder_layers)
     tune_for_cpu(model)
@@ -38,6 +38,7 @@ def train_peer(splits, learning_rate, **settings):
             best = f1, copy.deepcopy(model.state_dict())
         clock.on_step_begin()
     model.load_state_dict(best[1])
+    model.save(folder / f"{learning_rate}.safetensors")
     return outcome(predict("test"), splits["test"], clock.history)
 
 
@@ -60,12 +61,13 @@ def main():
     folder = args.output_dir / f"{args.corpus}-{args.texts}-{Path(args.encoder).name}-{args.encoder_layers}"
 
     runs = {
-        f"GPLinker at {rate}": kept(folder / f"{rate}.json", partial(train_peer, splits, rate, **settings))
+        f"GPLinker at {rate}": kept(folder / f"{rate}.json", partial(train_peer, splits, rate, folder, **settings))
         for rate in args.learning_rates
     }
     peer = max(runs.values(), key=lambda run: best_epoch(run)[1], default=None)
     if not args.peer_only:
-        runs["hf_relex"] = ours = kept(folder / "hf_relex.json", partial(train_tagger, splits, "test", **settings))
+        train = partial(train_tagger, splits, "test", folder / "hf_relex", **settings)
+        runs["hf_relex"] = ours = kept(folder / "hf_relex.json", train)
     for name, run in runs.items():
         scores = f"validation {100 * best_epoch(run)[1]:.1f}, test {100 * run['scores']['f1']:.1f}"
         print(f"{name}: {scores}, {run['history'][-1][0]:.0f} processor seconds")

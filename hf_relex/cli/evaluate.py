@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.console import Console
 
-from hf_relex.cli.options import add_model_options, command_parser, pipeline_from, read_options
+from hf_relex.cli.options import add_model_options, add_threshold_options, command_parser, pipeline_from, read_options
 from hf_relex.corpora.loading import load_one_split
 from hf_relex.inference.acnn_evaluation import predict_labels, score_classification
 from hf_relex.inference.given_predictions import is_answer_file, read_answers, read_predicted_triples
@@ -34,15 +34,15 @@ def run(argv: Sequence[str]) -> None:
     parser.add_argument("--predictions", type=Path, help="In place of --model: texts with triples, or SemEval answers.")
     parser.add_argument("--data_dir", help="The folder of a known corpus's files.")
     parser.add_argument("--split", choices=["train", "validation", "test"], default="test", help="Of a corpus.")
-    parser.add_argument("--threshold", type=float, help="The least score. Default: the model's calibrated one.")
+    add_threshold_options(parser)
     parser.add_argument("--case_sensitive", action="store_true", help="Letter case and outer spaces must match too.")
     parser.add_argument("--json", action="store_true", help="Print JSON, with scores as fractions.")
     parser.add_argument("--html_report", help="Also write one self-contained page of scores and errors to this file.")
     args = parser.parse_args(argv)
     if (args.model is None) == (args.predictions is None):
         parser.error("give either --model or --predictions")
-    if args.threshold is not None and not 0 <= args.threshold <= 1:
-        parser.error("--threshold must be from 0 to 1")
+    if args.precision is not None and args.model is None:
+        parser.error("--precision needs --model: for --predictions, give --threshold")
     if args.html_report:
         check_page_path(args.html_report)
 
@@ -59,9 +59,14 @@ def run(argv: Sequence[str]) -> None:
         print(json.dumps(scores, indent=2, ensure_ascii=False))
     else:
         Console().print(*map(terminal_table, [*breakdown_sections(scores), summary_section({name: scores})]))
+        if "calibration_error" in scores:
+            print(f"Calibration error: {100 * scores['calibration_error']:.2f}")
 
 
 def _score_triples(args: argparse.Namespace, records: Sequence[Record], pipeline: Any) -> Scored:
+    if args.precision is not None:
+        args.threshold = pipeline.model.config.threshold_at(args.precision)
+
     def least(predicate: str) -> float:
         if pipeline and args.threshold is None:
             return pipeline.model.config.threshold_for(predicate)
@@ -81,7 +86,7 @@ def _score_triples(args: argparse.Namespace, records: Sequence[Record], pipeline
 
 
 def _score_labels(args: argparse.Namespace, records: Sequence[Record], pipeline: Any) -> Scored:
-    if args.threshold is not None or args.case_sensitive:
-        raise InputError("--threshold and --case_sensitive are for triples, not for the labels of given pairs")
+    if args.threshold is not None or args.precision is not None or args.case_sensitive:
+        raise InputError("--threshold, --precision and --case_sensitive are for triples, not for given pairs' labels")
     answers = predict_labels(pipeline, records) if pipeline else read_answers(args.predictions, records, args.encoding)
     return score_classification(answers), lambda evaluation: labels_page(evaluation, answers, pipeline)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from hf_relex.cli.options import add_model_options, add_output_options, command_parser, pipeline_from, read_options
+from hf_relex.cli.options import add_model_options, add_output_options, add_threshold_options, command_parser, pipeline_from, read_options
 from hf_relex.corpora.notices import counted
 from hf_relex.corpora.writers import WRITERS
 from hf_relex.inference.bulk_input import BulkInput
@@ -19,14 +19,14 @@ def run(argv: Sequence[str]) -> None:
     parser.add_argument("input", help="JSON lines, a table, one text a line, a folder of .txt files, or - for stdin.")
     add_output_options(parser)
     parser.add_argument("--output_format", choices=WRITERS, help="Default: jsonl, or csv for an output named so.")
-    parser.add_argument("--threshold", type=float, help="The least score. Default: the model's calibrated one.")
+    add_threshold_options(parser)
     parser.add_argument("--all_mentions", action="store_true", help="Every mention pair, not only each triple's best.")
     parser.add_argument("--predicates", nargs="+", help="Only these predicates.")
     parser.add_argument("--subjects", nargs="+", help="Only facts about these.")
     args = parser.parse_args(argv)
 
     output_format = args.output_format or ("csv" if ".csv" in Path(args.output or "").suffixes[-2:] else "jsonl")
-    options = {name: getattr(args, name) for name in ("threshold", "predicates", "subjects")}
+    options = {name: getattr(args, name) for name in ("threshold", "precision", "predicates", "subjects")}
     options["all_mentions"] = args.all_mentions or WRITERS[output_format].all_mentions
     source, output = BulkInput(args.input, read_options(args)), Output(args.output, args.input, args.overwrite)
     processes = join_processes(on_cpu=args.backend == "onnx" or args.device == "cpu")

@@ -19,6 +19,7 @@ COMMANDS = {
     "classify": "classify the relation between given entities",
     "evaluate": "score a model on labelled data",
     "export": "export a tagger to ONNX, for speed on a CPU",
+    "distill": "have a tagger label texts, and teach a smaller one",
     "graph": "merge extracted triples into a knowledge graph",
     "serve": "try a model on a web page, or over HTTP",
 }

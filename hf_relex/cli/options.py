@@ -40,6 +40,18 @@ def add_model_options(parser: argparse.ArgumentParser, required: bool = True) ->
     group.add_argument("--backend", choices=["torch", "onnx"], default="torch", help="onnx needs `hf-relex export`.")
 
 
+def add_threshold_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--threshold", type=share, help="The least score. Default: the model's calibrated one.")
+    group.add_argument("--precision", type=share, help="In its place, the share of triples that should be right.")
+
+
+def share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError("must be from 0 to 1")
+    return float(text)
+
+
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", help="Default: standard output.")
     parser.add_argument("--overwrite", action="store_true", help="Replace the output if it exists.")

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hf_relex.cli.training import run_training
+from hf_relex.cli.training import parse_arguments, run_training
 
 
 def run(argv: Sequence[str]) -> None:
-    run_training(argv, "relation-classification", "acnn")
+    run_training(parse_arguments(argv, "train-acnn", "runs/acnn"), "relation-classification")

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hf_relex.cli.training import run_training
+from hf_relex.cli.training import parse_arguments, run_training
 
 
 def run(argv: Sequence[str]) -> None:
-    run_training(argv, "triple-extraction", "spo")
+    run_training(parse_arguments(argv, "train-spo", "runs/spo"), "triple-extraction")

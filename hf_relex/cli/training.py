@@ -1,4 +1,4 @@
-"""What the two training commands share. Flags override a recipe, which overrides defaults."""
+"""What the training commands share. Flags override a recipe, which overrides defaults."""
 
 import gc
 from collections.abc import Sequence
@@ -15,8 +15,7 @@ from hf_relex.reports.tables import summary_section, terminal_table
 from hf_relex.training.arguments import RelexTrainingArguments
 
 
-def run_training(argv: Sequence[str], task: str, name: str) -> None:
-    args = parse_arguments(argv, name)
+def run_training(args: RelexTrainingArguments, task: str) -> None:
     _train(args, task)
     # The model's DDP wrapper must go before the process group. Were it the group's last owner, it would wait for gloo's
     # threads while it holds the GIL, which one of them may need, and the process would never end.
@@ -39,11 +38,11 @@ def _train(args: RelexTrainingArguments, task: str) -> None:
         print(f"It is on the Hub as {trainer.hub_model_id}")
 
 
-def parse_arguments(argv: Sequence[str], name: str) -> RelexTrainingArguments:
-    parser = HfArgumentParser(RelexTrainingArguments, prog=f"hf-relex train-{name}", allow_abbrev=False)  # type: ignore[arg-type]
+def parse_arguments(argv: Sequence[str], command: str, output_dir: str) -> RelexTrainingArguments:
+    parser = HfArgumentParser(RelexTrainingArguments, prog=f"hf-relex {command}", allow_abbrev=False)  # type: ignore[arg-type]
     parser.usage = "%(prog)s [RECIPE.yaml] [options]"
     parser.add_argument("recipe", nargs="?", help="A YAML file of any of the options.")
-    parser.set_defaults(output_dir=f"runs/{name}")
+    parser.set_defaults(output_dir=output_dir)
     flags = parser.parse_args(argv)
     if flags.recipe:
         recipe = read_recipe(Path(flags.recipe))

@@ -109,7 +109,7 @@ def _no_negatives(records: Sequence[Record]) -> Iterator[Finding]:
     if all(record["triples"] for record in records):
         message = (
             "Every training text has a triple, so a model may find triples in texts that have none. If your real input "
-            "has such texts, add some as negative examples."
+            "has such texts, add some as negative examples, or train with --irrelevant_file."
         )
         yield Finding("no_negative_examples", message)
 

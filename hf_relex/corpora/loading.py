@@ -40,7 +40,7 @@ def load_one_split(
 
 
 def load_given_splits(
-    train: Source,
+    train: Source | None,
     validation: Source | None,
     test: Source | None,
     options: ReadOptions,
@@ -49,8 +49,8 @@ def load_given_splits(
 ) -> tuple[dict[str, list[Record]], list[str]]:
     """The splits of `train`, with the other two sources in place of its own, and what reading left out or repaired."""
     notices = Notices()
-    splits = read_origin(locate(train, data_dir, cache_dir), options, notices)
-    if "train" not in splits:
+    splits = {} if train is None else read_origin(locate(train, data_dir, cache_dir), options, notices)
+    if train is not None and "train" not in splits:
         raise InputError(f"the data has no train split (found: {', '.join(splits)})")
     for split, source in (("validation", validation), ("test", test)):
         if source is not None:

@@ -69,12 +69,13 @@ def load_pipeline(
     *,
     revision: str | None = None,
     cache_dir: str | None = None,
+    token: str | None = None,
     dtype: str | None = None,
     backend: str = "torch",
     **pipeline_options: Any,
 ) -> Any:
     """The pipeline of a model that hf_relex trained, for `task` if one is given."""
-    hub_options = reachable_options(name, revision=revision, cache_dir=cache_dir)
+    hub_options = reachable_options(name, revision=revision, cache_dir=cache_dir, token=token)
     config = load_config(name, **hub_options)
     if not isinstance(config, RelexConfig):
         raise InputError(f"{name} is a plain {config.model_type} model: train on it first, with --model_name_or_path")

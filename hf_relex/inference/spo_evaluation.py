@@ -5,7 +5,7 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from hf_relex.metrics.triples import has_offsets_and_types, score_strict, score_triples
+from hf_relex.metrics.triples import calibration_error, has_offsets_and_types, score_strict, score_triples, scored_predictions
 from hf_relex.models.records import Record, Triple
 
 LEAST_THRESHOLD = 0.02  # at which to predict, for the threshold to be chosen afterwards
@@ -31,6 +31,9 @@ def score_extraction(
     """The scores by strings, and under `strict`, those by offsets and types if the records have both."""
     references = [record["triples"] for record in records]
     scores = score_triples(predictions, references, case_sensitive)
+    confidences, is_correct, _ = scored_predictions(predictions, references, case_sensitive)
+    if any(confidences) and all(0 <= score <= 1 for score in confidences):
+        scores["calibration_error"] = calibration_error(confidences, is_correct)
     if has_offsets_and_types(references):
         scores["strict"] = score_strict(predictions, references, case_sensitive)
     return scores

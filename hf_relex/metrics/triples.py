@@ -42,6 +42,14 @@ def scored_predictions(
     return scores, is_correct, gold_count
 
 
+def calibration_error(scores: Sequence[float], is_correct: Sequence[bool]) -> float:
+    """How far scores are from the share of their triples that is right: the mean over ten equally wide bins."""
+    gaps: dict[int, float] = defaultdict(float)
+    for score, correct in zip(scores, is_correct, strict=True):
+        gaps[min(int(10 * score), 9)] += score - correct
+    return sum(map(abs, gaps.values())) / len(scores)
+
+
 def overlap_patterns(triples: Sequence[Triple], case_sensitive: bool = False) -> set[str]:
     """How one text's distinct triples overlap: Normal, SingleEntityOverlap and EntityPairOverlap of CasRel.
 

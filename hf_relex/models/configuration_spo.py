@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+import numpy as np
 from huggingface_hub.dataclasses import strict
 
 from .configuration_base import RelexConfig
@@ -20,6 +21,9 @@ class SpoTaggerConfig(RelexConfig):
         head: `span` scores pairs of whole mentions; `pointer` tags the starts and ends of each subject's objects.
         schema: Each predicate's `[subject type, object type]` pairs.
         thresholds: The least score at which a triple is returned, by predicate; 0.5 for one that is not listed.
+        score_slope: A triple's score is the sigmoid of its logit times this,
+        score_shift: plus this. Training fits both to validation data.
+        precisions: The precision on validation data at evenly spaced thresholds from 0 to 1.
         embeds_capitals: Tell the encoder which tokens start with a capital, for a tokenizer that lower-cases.
         head_size: The width of the vectors of mentions and pairs.
         head_dropout: Dropout on the encoder's output and on mention vectors.
@@ -37,6 +41,9 @@ class SpoTaggerConfig(RelexConfig):
     head: str = "span"
     schema: dict[str, list[list[str]]] | None = None
     thresholds: dict[str, float | int] | None = None
+    score_slope: float | int = 1.0
+    score_shift: float | int = 0.0
+    precisions: list[float | int] | None = None
     embeds_capitals: bool = False
     head_size: int = 256
     head_dropout: float | int = 0.1
@@ -68,3 +75,9 @@ class SpoTaggerConfig(RelexConfig):
 
     def threshold_for(self, predicate: str) -> float:
         return (self.thresholds or {}).get(predicate, DEFAULT_THRESHOLD)
+
+    def threshold_at(self, precision: float) -> float:
+        """The threshold at which that share of the validation data's triples was right."""
+        if not self.precisions:
+            raise InputError("this model was not calibrated on validation data: give a threshold, not a precision")
+        return float(np.interp(precision, self.precisions, np.linspace(0, 1, len(self.precisions))))

@@ -29,7 +29,7 @@ class TripleDecoder:
     """Keeps the cells of the logits that reach their predicate's threshold, and gives each its best type pair."""
 
     def __init__(self, config: SpoTaggerConfig, thresholds: Sequence[float], device: torch.device) -> None:
-        self.predicates = config.labels
+        self.predicates, self.slope, self.shift = config.labels, config.score_slope, config.score_shift
         self.thresholds = torch.tensor(thresholds, device=device)
         self.type_pairs = [(config.schema or {}).get(predicate) or [["", ""]] for predicate in self.predicates]
         # A missing type has the index after the last, where the scores are padded so that it comes last.
@@ -45,7 +45,7 @@ class TripleDecoder:
     ) -> Iterator[tuple[int, MentionPair]]:
         """Every mention pair that is kept, with its window's index. A window's first token is at `first_position`."""
         real = is_real(spans)
-        scores = logits.sigmoid()
+        scores = (self.slope * logits + self.shift).sigmoid()
         kept = (scores >= self.thresholds) & (real[:, :, None] & real[:, None])[..., None]
         row, subject, object_, predicate = cells = kept.nonzero(as_tuple=True)
 

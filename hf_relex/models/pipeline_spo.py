@@ -33,6 +33,7 @@ class TripleExtractionPipeline(RelexPipeline):
 
     Options, when the pipeline is made or called:
         threshold: The least score of a returned triple, in place of the model's calibrated thresholds.
+        precision: In place of a threshold, the share of returned triples that should be right.
         all_mentions: Return every mention pair, not each distinct triple once at its best mentions.
         predicates: Return only triples with these predicates.
         subjects: Return only triples about these subjects, letter case and outer spaces aside.
@@ -61,16 +62,19 @@ class TripleExtractionPipeline(RelexPipeline):
     def _sanitize_parameters(  # type: ignore[override]
         self,
         threshold: float | None = None,
+        precision: float | None = None,
         all_mentions: bool | None = None,
         predicates: str | Iterable[str] | None = None,
         subjects: str | Iterable[str] | None = None,
     ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         forward: dict[str, Any] = {}
         postprocess: dict[str, Any] = {}
+        if threshold is not None and precision is not None:
+            raise InputError("give a threshold or a precision, not both")
         if threshold is not None:
-            if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
-                raise InputError(f"threshold must be a number from 0 to 1, not {threshold!r}")
-            forward["threshold"] = float(threshold)
+            forward["threshold"] = _share("threshold", threshold)
+        if precision is not None:
+            forward["threshold"] = self.model.config.threshold_at(_share("precision", precision))
         if predicates is not None:
             forward["predicates"], known = _names(predicates), self.model.config.labels
             if unknown := forward["predicates"].difference(known):
@@ -140,6 +144,12 @@ class TripleExtractionPipeline(RelexPipeline):
                 group = [windows[row] for row in rows]
                 for index, pair in decoder(logits, type_logits, kept, group, len(self.text_tokenizer.prefix)):
                     yield rows[index], pair
+
+
+def _share(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError(f"{name} must be a number from 0 to 1, not {value!r}")
+    return float(value)
 
 
 def _names(names: str | Iterable[str]) -> set[str]:

@@ -25,10 +25,13 @@ class RelexTrainingArguments(ReadOptions, TrainingArguments):
     train_file: str | None = _option(None, "Labelled texts, in any format that hf_relex reads.")
     validation_file: str | None = _option(None, "Default: a tenth of the training texts, at most 2,000.")
     test_file: str | None = _option(None, "Scored once, after training.")
+    irrelevant_file: str | None = _option(None, "Texts that state no triple, to train and calibrate the tagger with.")
+    text_file: str | None = _option(None, "Texts for --teacher_model to label.")
     schema: str | None = _option(None, "A file of predicates and their types. Default: the corpus's own, or learned.")
     cache_dir: str | None = _option(None, "Where downloads are kept.")
 
     model_name_or_path: str | None = _option(None, "An encoder, or a trained model to go on from.")
+    teacher_model: str | None = _option(None, "A trained tagger to distill. Its first layers become the student.")
     encoder_layers: int | None = _option(None, "Keep only the encoder's first N layers.")
     head: str | None = _option(None, "The tagger's head. Default: span.", choices=["span", "pointer"])
     word_vectors: str | None = _option(None, "ACNN's static vectors: a GloVe or word2vec text file, or a Hub model.")
@@ -68,6 +71,7 @@ class RelexTrainingArguments(ReadOptions, TrainingArguments):
 
 _DECISIVE = (
     "model_name_or_path",
+    "teacher_model",
     "encoder_layers",
     "head",
     "word_vectors",

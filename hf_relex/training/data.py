@@ -15,6 +15,7 @@ from hf_relex.corpora.splits import training_splits
 from hf_relex.models.errors import InputError
 from hf_relex.models.records import Record, Schema
 from hf_relex.training.arguments import RelexTrainingArguments
+from hf_relex.training.unlabelled import with_irrelevant_texts, with_teachers_labels
 
 logger = logging.getLogger(__name__)
 
@@ -43,17 +44,25 @@ def load_training_data(
     """Data given in Python comes before the files that `args` names."""
     if args.dataset_name and args.train_file:
         raise InputError("give --dataset_name or --train_file, not both")
-    if train is None:
-        if not (args.dataset_name or args.train_file) and (args.data_dir or args.validation_file or args.test_file):
+    if bool(args.teacher_model) != bool(args.text_file):
+        raise InputError("--teacher_model and --text_file go together: the one labels the other")
+    train = (args.train_file or args.dataset_name) if train is None else train
+    if train is None and not args.text_file:
+        if args.data_dir or args.validation_file or args.test_file or args.irrelevant_file:
             raise InputError("there is nothing to train on: add --train_file or --dataset_name")
-        train = args.train_file or args.dataset_name or DEFAULT_CORPUS
+        train = DEFAULT_CORPUS
     validation = args.validation_file if validation is None else validation
     test = args.test_file if test is None else test
     given, repairs = load_given_splits(train, validation, test, args, args.data_dir, args.cache_dir)
-    report([*repairs, *(finding.summary() for finding in check_splits(given))])
+    report(repairs)
+    seed = args.seed if args.data_seed is None else args.data_seed
+    if args.irrelevant_file:
+        given = with_irrelevant_texts({"train": [], **given}, args, seed)
+    if args.text_file:
+        given = with_teachers_labels(given, args)
+    report([finding.summary() for finding in check_splits(given)])
 
     corpus = CORPORA.get(train) if isinstance(train, str) else None
-    seed = args.seed if args.data_seed is None else args.data_seed
     used = training_splits(given, seed, published_test=corpus is not None and test is None)
     report(used.notes)
     splits = used.splits

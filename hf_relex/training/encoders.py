@@ -1,6 +1,8 @@
 """Choosing, checking and loading the encoder."""
 
+import copy
 import logging
+import math
 from typing import Any
 
 import torch
@@ -34,12 +36,8 @@ def load_encoder(name: str, args: RelexTrainingArguments, data: TrainingData) ->
     """The encoder in float32, cut to `--encoder_layers`, and its tokenizer, which can read the data."""
     config, tokenizer = load_config(name, **hub_options(args)), load_tokenizer(name, **hub_options(args))
     check_vocabulary(name, tokenizer, data)
-    if (layers := args.encoder_layers) is not None:
-        if not 1 <= layers <= config.num_hidden_layers:
-            raise InputError(f"--encoder_layers must be from 1 to {config.num_hidden_layers} for {name}, not {layers}")
-        if getattr(config, "layer_types", None):
-            config.layer_types = config.layer_types[:layers]
-        config.num_hidden_layers = layers
+    if args.encoder_layers is not None:
+        _cut_layers(config, args.encoder_layers, name)
 
     # The library would list every weight of the pretraining heads and of the layers that were cut.
     verbosity = transformers_logging.get_verbosity()
@@ -60,6 +58,25 @@ def load_encoder(name: str, args: RelexTrainingArguments, data: TrainingData) ->
     return encoder, tokenizer
 
 
+def student_encoder(teacher: Any, args: RelexTrainingArguments) -> Any:
+    """A copy of the teacher's first `--encoder_layers` layers, by default a quarter of them."""
+    config = copy.deepcopy(teacher.config)
+    if args.encoder_layers is None:
+        args.encoder_layers = math.ceil(config.num_hidden_layers / 4)
+    _cut_layers(config, args.encoder_layers, str(args.teacher_model))
+    student = AutoModel.from_config(config, trust_remote_code=False)
+    student.load_state_dict(teacher.state_dict(), strict=False)
+    return student
+
+
+def _cut_layers(config: Any, layers: int, name: str) -> None:
+    if not 1 <= layers <= config.num_hidden_layers:
+        raise InputError(f"--encoder_layers must be from 1 to {config.num_hidden_layers} for {name}, not {layers}")
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[:layers]
+    config.num_hidden_layers = layers
+
+
 def load_trained(name: str, model_class: Any, args: RelexTrainingArguments, data: TrainingData) -> Any:
     """The trained model to go on from, in float32; or None if `name` is a plain encoder."""
     config = load_config(name, **hub_options(args))
@@ -69,8 +86,8 @@ def load_trained(name: str, model_class: Any, args: RelexTrainingArguments, data
         raise InputError(
             f"{name} is a model for {config.task}, so training for {model_class.config_class.task} cannot go on from it"
         )
-    if args.encoder_layers is not None:
-        raise InputError(f"{name} is a trained model, whose layers cannot be cut: leave out --encoder_layers")
+    if args.encoder_layers is not None and name != args.teacher_model:
+        raise InputError(f"{name} is a trained model, whose layers cannot be cut: leave out --encoder_layers, or distill it")
     model = model_class.from_pretrained(name, dtype=torch.float32, **hub_options(args))
     if model.tokenizer is None:
         raise InputError(f"{name} was saved without a tokenizer")

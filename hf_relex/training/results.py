@@ -9,7 +9,7 @@ from hf_relex.training.data import TrainingData
 
 LOCAL = "(local files)"
 
-_MAY_BE_PATHS = ("model_name_or_path", "word_vectors")
+_MAY_BE_PATHS = ("model_name_or_path", "teacher_model", "word_vectors")
 
 
 def describe_data(

@@ -18,12 +18,13 @@ from hf_relex.models.modeling_spo import SpoTaggerForTripleExtraction
 from hf_relex.models.records import Record, Triple
 from hf_relex.models.tokens import TextTokenizer
 from hf_relex.training.arguments import RelexTrainingArguments
-from hf_relex.training.calibration import best_threshold
+from hf_relex.training.calibration import Scaling, calibrate
 from hf_relex.training.data import TrainingData
-from hf_relex.training.encoders import choose_encoder, load_encoder, load_trained, max_window_size
+from hf_relex.training.encoders import choose_encoder, load_encoder, load_trained, max_window_size, student_encoder
 from hf_relex.training.family import Family, build_config, config_overrides, retained_predicates
+from hf_relex.training.guidance import Imitation, Retention
 from hf_relex.training.spo_collator import SpoCollator
-from hf_relex.training.spo_continuation import Retention, continued_settings, copy_head, with_own_labels
+from hf_relex.training.spo_continuation import continued_settings, copy_head, with_own_labels
 
 logger = logging.getLogger(__name__)
 
@@ -35,16 +36,18 @@ class SpoFamily(Family):
         if args.word_vectors:
             raise InputError("--word_vectors is for ACNN: the tagger needs an encoder")
         overrides = config_overrides(args, SpoTaggerConfig)
-        args.model_name_or_path = args.model_name_or_path or choose_encoder(data)
+        args.model_name_or_path = args.model_name_or_path or args.teacher_model or choose_encoder(data)
         trained = load_trained(args.model_name_or_path, SpoTaggerForTripleExtraction, args, data)
+        is_student = args.model_name_or_path == args.teacher_model
         if trained is None:
             encoder, tokenizer = load_encoder(args.model_name_or_path, args, data)
         else:
-            encoder, tokenizer = copy.deepcopy(trained.encoder), trained.tokenizer
+            encoder = student_encoder(trained.encoder, args) if is_student else copy.deepcopy(trained.encoder)
+            tokenizer = trained.tokenizer
         records = data.splits["train"]
         total = sum(len(record["triples"]) for record in records)
-        retained = [] if trained is None else retained_predicates(trained.config.labels, records)
-        self.retained = {predicate: trained.config.threshold_for(predicate) for predicate in retained}
+        retained = [] if trained is None or is_student else retained_predicates(trained.config.labels, records)
+        self.retained = {name: _scaling(trained).inverse()(trained.config.threshold_for(name)) for name in retained}
         if retained:
             records = with_own_labels(trained.to(args.device), records, retained)
 
@@ -68,6 +71,8 @@ class SpoFamily(Family):
             copy_head(trained, self.model)
         if retained:
             Retention(trained, retained).attach(self.model)
+        if is_student:
+            Imitation(trained.to(args.device)).attach(self.model)
         self.collator = SpoCollator(config, text_tokenizer)
         self.examples = self._examples(aligned, total)
 
@@ -85,16 +90,26 @@ class SpoFamily(Family):
         return self.collator(examples)
 
     def predict(self, pipeline: Any, records: Sequence[Record]) -> list[list[Triple]]:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*confident mentions")  # as is to be expected of the first epochs
-            return predict_triples(pipeline, records, LEAST_THRESHOLD)
+        """With unscaled scores."""
+        scaling = _scaling(self.model)
+        self._set_scaling(Scaling())
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*confident mentions")  # as is to be expected of the first epochs
+                return predict_triples(pipeline, records, LEAST_THRESHOLD)
+        finally:
+            self._set_scaling(scaling)
 
     def calibrate(self, predictions: Sequence[list[Triple]], records: Sequence[Record]) -> None:
-        threshold = best_threshold(self._scored(predictions, records), [record["triples"] for record in records])
-        self.model.config.thresholds = dict.fromkeys(self.model.config.labels, threshold) | self.retained
+        fit = calibrate(self._scored(predictions, records), [record["triples"] for record in records])
+        self._set_scaling(fit.scaling)
+        retained = {predicate: round(float(fit.scaling(unscaled)), 4) for predicate, unscaled in self.retained.items()}
+        self.model.config.thresholds = dict.fromkeys(self.model.config.labels, fit.threshold) | retained
+        self.model.config.precisions = fit.precisions
 
     def score(self, predictions: Sequence[list[Triple]], records: Sequence[Record]) -> dict[str, Any]:
-        kept = above_thresholds(self._scored(predictions, records), least := self.model.config.threshold_for)
+        scaled = list(map(_scaling(self.model).of_triples, self._scored(predictions, records)))
+        kept = above_thresholds(scaled, least := self.model.config.threshold_for)
         fitted = next(name for name in self.model.config.labels if name not in self.retained)
         return score_extraction(kept, records) | {"threshold": least(fitted)}
 
@@ -102,3 +117,10 @@ class SpoFamily(Family):
         """Without the retained predicates that these records do not label either: forgetting would raise the score."""
         ignored = self.retained.keys() - learn_schema(records).keys()
         return [[triple for triple in triples if triple["predicate"] not in ignored] for triples in predictions]
+
+    def _set_scaling(self, scaling: Scaling) -> None:
+        self.model.config.score_slope, self.model.config.score_shift = scaling.slope, scaling.shift
+
+
+def _scaling(model: Any) -> Scaling:
+    return Scaling(model.config.score_slope, model.config.score_shift)

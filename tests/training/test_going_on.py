@@ -1,5 +1,7 @@
 """Going on from a trained model, with data that labels a new predicate and none of the old ones."""
 
+import math
+
 import pytest
 from transformers import AutoConfig, pipeline
 
@@ -27,6 +29,11 @@ def new_records(toy_records):
     return STUDIES + silent
 
 
+def unscaled_threshold(config, predicate):
+    threshold = config.thresholds[predicate]
+    return (math.log(threshold / (1 - threshold)) - config.score_shift) / config.score_slope
+
+
 def test_the_tagger_learns_a_new_predicate_and_keeps_the_old(make_trainer, tagger_dir, toy_records, new_records):
     trainer = make_trainer(
         new_records, model_name_or_path=tagger_dir, num_train_epochs=20, learning_rate=1e-3, eval_strategy="no"
@@ -35,7 +42,9 @@ def test_the_tagger_learns_a_new_predicate_and_keeps_the_old(make_trainer, tagge
     extract = pipeline("triple-extraction", model=trainer.args.output_dir)
     old = AutoConfig.from_pretrained(tagger_dir)
     assert extract.model.config.labels == [*old.labels, "studied in"]
-    assert old.thresholds.items() <= extract.model.config.thresholds.items()
+    new = extract.model.config
+    for predicate in old.labels:
+        assert unscaled_threshold(new, predicate) == pytest.approx(unscaled_threshold(old, predicate), abs=0.01)
     for records in (STUDIES, toy_records[12:]):
         assert score_triples(extract(records), [record["triples"] for record in records])["f1"] > 0.85
 
