@@ -50,14 +50,14 @@ def kept(path, run):
 class Clock(TrainerCallback):
     """Processor seconds in training steps, so without validation, and the validation F1 that they led to."""
 
-    def __init__(self):
-        self.seconds, self.history = 0.0, []
+    def __init__(self, now=time.process_time):
+        self.now, self.seconds, self.history = now, 0.0, []
 
     def on_step_begin(self, *_, **__):
-        self.started = time.process_time()
+        self.started = self.now()
 
     def on_step_end(self, *_, **__):
-        self.seconds += time.process_time() - self.started
+        self.seconds += self.now() - self.started
 
     def on_evaluate(self, *_, metrics, **__):
         self.history.append((self.seconds, metrics["eval_f1"]))
@@ -71,7 +71,7 @@ def build_trainer(folder, splits, **settings):
 
 
 def train_tagger(splits, scored, folder=None, change=None, **settings):
-    """Train, after `change(trainer)` if given, and score on the split `scored`. The model is kept only in a `folder`."""
+    """Train, after `change(trainer)` if given, and score on the split `scored`. Only a `folder` keeps the model."""
     with TemporaryDirectory() as scratch:
         trainer = build_trainer(folder or scratch, splits, **settings)
         if change:

@@ -47,9 +47,8 @@ class GPLinker(torch.nn.Module):
         super().__init__()
         self.bert = load_bert(encoder, layers)
         size, links = self.bert.hidden_size, {"RoPE": False, "tril_mask": False}
-        self.tables = torch.nn.ModuleList(
-            [GlobalPointer(size, 2, HEAD_SIZE), *(GlobalPointer(size, len(predicates), HEAD_SIZE, **links) for _ in "12")]
-        )
+        self.tables = torch.nn.ModuleList([GlobalPointer(size, 2, HEAD_SIZE)])
+        self.tables.extend(GlobalPointer(size, len(predicates), HEAD_SIZE, **links) for _ in range(2))
         self.predicates = list(predicates)
         self.settings = json.dumps([encoder, self.predicates, layers])
         self.tokenizer = TextTokenizer(AutoTokenizer.from_pretrained(encoder))
@@ -76,7 +75,7 @@ class GPLinker(torch.nn.Module):
         examples = []
         for record, tokens in zip(records, self.tokenizer([record["text"] for record in records]), strict=True):
             ids = tokens.ids[: setup.max_tokens - 2]
-            spans, firsts, lasts = [set(), set()], *([set() for _ in self.predicates] for _ in "12")
+            spans, firsts, lasts = [set(), set()], *([set() for _ in self.predicates] for _ in range(2))
             for placed in align(record, tokens).triples:
                 (s_start, s_end), (o_start, o_end) = placed.subjects[0], placed.objects[0]
                 if max(s_end, o_end) <= len(ids):

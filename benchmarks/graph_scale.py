@@ -2,13 +2,11 @@
 
 import argparse
 import json
-import os
 import random
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from measured import run_measured
 
 _TRIPLES_PER_TEXT = 4
 _OUTPUTS = {
@@ -53,13 +51,7 @@ def main():
         write_triples(source := Path(folder, "triples.jsonl"), args.triples)
         for name in args.formats:
             output = ["--output", Path(folder, _OUTPUTS[name]), "--output_format", name]
-            start = time.perf_counter()
-            process = subprocess.Popen([sys.executable, "-m", "hf_relex", "graph", source, *output])
-            _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                sys.exit(f"{name} failed")
-            seconds, cpu_seconds = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-            print(f"{name}: {seconds:.0f} s ({cpu_seconds:.0f} s of CPU), {usage.ru_maxrss / 1024:,.0f} MB")
+            print(f"{name}: {run_measured('graph', source, *output)}", flush=True)
 
 
 if __name__ == "__main__":

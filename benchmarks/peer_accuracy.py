@@ -10,11 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
+from experiments import Clock, build_trainer, corpus_part, kept, outcome, paired_gap, predicates_of, train_tagger
 from gplinker import TUNED, GPLinker, train_epochs
 
 from hf_relex.inference.spo_evaluation import score_extraction
 from hf_relex.training.cpu_tuning import tune_for_cpu
-from experiments import Clock, build_trainer, corpus_part, kept, outcome, paired_gap, predicates_of, train_tagger
 
 
 def train_peer(splits, learning_rate, folder, **settings):
@@ -52,13 +52,16 @@ def main():
     parser.add_argument("--texts", type=int, help="train on a sample of this many")
     parser.add_argument("--encoder", default="google-bert/bert-base-chinese", help="any BERT")
     parser.add_argument("--encoder_layers", type=int)
+    parser.add_argument("--epochs", type=int, help="default: the tagger's")
     parser.add_argument("--learning_rates", type=float, nargs="*", default=[2e-5, 5e-5, 1e-4], help="the peer's")
     parser.add_argument("--peer_only", action="store_true")
     parser.add_argument("--output_dir", type=Path, default=Path("runs/peer"), help="runs found here are not repeated")
     args = parser.parse_args()
     splits = corpus_part(args.corpus, args.texts)
     settings = {"model_name_or_path": args.encoder, "encoder_layers": args.encoder_layers}
-    folder = args.output_dir / f"{args.corpus}-{args.texts}-{Path(args.encoder).name}-{args.encoder_layers}"
+    settings["num_train_epochs"] = args.epochs
+    parts = args.corpus, args.texts, Path(args.encoder).name, args.encoder_layers, args.epochs
+    folder = args.output_dir / "-".join(str(part) for part in parts if part)
 
     runs = {
         f"GPLinker at {rate}": kept(folder / f"{rate}.json", partial(train_peer, splits, rate, folder, **settings))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hf_relex.cli.options import add_model_options, add_output_options, command_parser, pipeline_from, read_options
 from hf_relex.corpora.notices import Notices, report
-from hf_relex.corpora.texts import read_located_texts
+from hf_relex.corpora.texts import read_texts
 from hf_relex.corpora.writers import WRITERS, write_records
 from hf_relex.inference.classification import classify_rows, write_answers
 from hf_relex.inference.output import Output
@@ -30,7 +30,7 @@ def run(argv: Sequence[str]) -> None:
     notices = Notices()
     with Output(args.output, args.input, args.overwrite).open() as file:
         pipeline, options = pipeline_from(args, "relation-classification"), read_options(args)
-        rows = read_located_texts(args.input, options, notices)
+        rows = read_texts(args.input, options, notices)
         results = classify_rows(pipeline, rows, options, top_k=args.top_k, return_attention=args.return_attention)
         if args.output_format == _ANSWER_FILE:
             write_answers(results, file)

@@ -4,7 +4,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from hf_relex.cli.options import add_model_options, add_output_options, add_threshold_options, command_parser, pipeline_from, read_options
+from hf_relex.cli.options import (
+    add_model_options,
+    add_output_options,
+    add_threshold_options,
+    command_parser,
+    pipeline_from,
+    read_options,
+)
 from hf_relex.corpora.notices import counted
 from hf_relex.corpora.writers import WRITERS
 from hf_relex.inference.bulk_input import BulkInput

@@ -5,26 +5,18 @@ from pathlib import Path
 
 from hf_relex.corpora.fields import Row
 from hf_relex.corpora.files.rows import file_rows
-from hf_relex.corpora.notices import Notices, report
+from hf_relex.corpora.notices import Notices
 from hf_relex.corpora.options import ReadOptions
 from hf_relex.corpora.reading import located, recognise
 from hf_relex.corpora.validation import checked_text
 from hf_relex.models.errors import InputError
 
 
-def read_texts(path: str | Path, options: ReadOptions | None = None) -> Iterator[Row]:
-    """Each of the input's rows with its own fields, plus `text`, and two `entities` if it marks a pair.
+def read_texts(path: str | Path, options: ReadOptions, notices: Notices) -> Iterator[tuple[str, Row]]:
+    """Each of the input's rows after its place, with its own fields, plus `text`, and `entities` if it marks a pair.
 
     `-` is standard input. A file in no other format is one text a line, blank lines included.
     """
-    notices = Notices()
-    for _, row in read_located_texts(path, options or ReadOptions(), notices):
-        yield row
-    report(notices.summary())
-
-
-def read_located_texts(path: str | Path, options: ReadOptions, notices: Notices) -> Iterator[tuple[str, Row]]:
-    """The same rows, each after its place in the file, for messages."""
     for where, given in file_rows(Path(path), options, notices, labelled=False):
         try:
             row, row_format = recognise(given, options)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import fields
+from os import PathLike
 from typing import Any
 
 import networkx
@@ -20,7 +21,8 @@ def build_graph(source: GraphSource, **options: Any) -> networkx.MultiDiGraph:
     `options` are the fields of `GraphOptions`, and for a file, `input_format`, `columns`, `sheet` and `encoding`.
     """
     reading = ReadOptions(**{field.name: options.pop(field.name, None) for field in fields(ReadOptions)})
-    with open_graph(source, reading, GraphOptions(**options)) as store:
+    is_file = isinstance(source, str | PathLike)
+    with open_graph(source, reading, GraphOptions(**options), in_memory=not is_file) as store:
         return to_networkx(store)
 
 

@@ -181,9 +181,13 @@ class GraphStore:
 
 
 @contextmanager
-def open_graph(source: GraphSource, reading: ReadOptions, options: GraphOptions) -> Iterator[GraphStore]:
+def open_graph(
+    source: GraphSource, reading: ReadOptions, options: GraphOptions, in_memory: bool = False
+) -> Iterator[GraphStore]:
+    """`in_memory` writes nothing to the disk unless the graph outgrows the memory limit."""
     with TemporaryDirectory(prefix="hf_relex-") as scratch:
-        database = duckdb.connect(Path(scratch, "graph.db"), config=_SETTINGS)
+        place = ":memory:" if in_memory else Path(scratch, "graph.db")
+        database = duckdb.connect(place, config=_SETTINGS | {"temp_directory": scratch})
         with database:
             database.execute("SET enable_progress_bar = false")
             store = GraphStore(database, options)

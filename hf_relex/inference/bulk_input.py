@@ -11,7 +11,7 @@ from tqdm.auto import tqdm
 from hf_relex.corpora.fields import Row
 from hf_relex.corpora.notices import Notices, report
 from hf_relex.corpora.options import ReadOptions
-from hf_relex.corpora.texts import read_located_texts
+from hf_relex.corpora.texts import read_texts
 from hf_relex.models.errors import InputError
 from hf_relex.models.pipeline_base import in_blocks
 
@@ -66,7 +66,7 @@ class BulkInput:
                 raise errors[0]
 
         notices = Notices(on_bad_record)
-        for _, row in read_located_texts(self.path, self.options, notices):
+        for _, row in read_texts(self.path, self.options, notices):
             started = True
             log_errors()
             yield row

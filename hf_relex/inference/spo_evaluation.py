@@ -5,7 +5,13 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from hf_relex.metrics.triples import calibration_error, has_offsets_and_types, score_strict, score_triples, scored_predictions
+from hf_relex.metrics.triples import (
+    calibration_error,
+    has_offsets_and_types,
+    score_strict,
+    score_triples,
+    scored_predictions,
+)
 from hf_relex.models.records import Record, Triple
 
 LEAST_THRESHOLD = 0.02  # at which to predict, for the threshold to be chosen afterwards

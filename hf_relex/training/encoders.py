@@ -87,7 +87,7 @@ def load_trained(name: str, model_class: Any, args: RelexTrainingArguments, data
             f"{name} is a model for {config.task}, so training for {model_class.config_class.task} cannot go on from it"
         )
     if args.encoder_layers is not None and name != args.teacher_model:
-        raise InputError(f"{name} is a trained model, whose layers cannot be cut: leave out --encoder_layers, or distill it")
+        raise InputError(f"{name} is a trained model, whose layers cannot be cut: use `hf-relex distill`")
     model = model_class.from_pretrained(name, dtype=torch.float32, **hub_options(args))
     if model.tokenizer is None:
         raise InputError(f"{name} was saved without a tokenizer")

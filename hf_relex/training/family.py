@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, ClassVar
 
+import numpy as np
 from huggingface_hub.errors import StrictDataclassError
 from torch import Tensor
 
@@ -30,6 +31,7 @@ class Family(ABC):
     main_metric: ClassVar[str]
     model: Any
     examples: Sequence[Any]
+    weights: np.ndarray | None = None  # how often to draw each example, if not once an epoch
 
     @abstractmethod
     def __init__(self, args: RelexTrainingArguments, data: TrainingData) -> None: ...

@@ -23,6 +23,7 @@ from hf_relex.training.data import TrainingData
 from hf_relex.training.encoders import choose_encoder, load_encoder, load_trained, max_window_size, student_encoder
 from hf_relex.training.family import Family, build_config, config_overrides, retained_predicates
 from hf_relex.training.guidance import Imitation, Retention
+from hf_relex.training.sampling import class_aware_weights
 from hf_relex.training.spo_collator import SpoCollator
 from hf_relex.training.spo_continuation import continued_settings, copy_head, with_own_labels
 
@@ -75,6 +76,8 @@ class SpoFamily(Family):
             Imitation(trained.to(args.device)).attach(self.model)
         self.collator = SpoCollator(config, text_tokenizer)
         self.examples = self._examples(aligned, total)
+        if args.class_aware_sampling:
+            self.weights = class_aware_weights([{pair[2] for pair in example.pairs} for example in self.examples])
 
     def _examples(self, records: Sequence[AlignedRecord], labelled_triples: int) -> list[TaggedWindow]:
         tagged = [tag_windows(record, self.model.config.windows) for record in records]

@@ -34,7 +34,7 @@ from hf_relex.training.schedule import Schedule
 _BEST_MODEL_SCORES = ("precision", "recall", "f1", "macro_f1")
 _UNCHOSEN = (None, "loss")  # `load_best_model_at_end` fills in the loss, which validation does not compute
 _LOGGED_SCORES = (*_BEST_MODEL_SCORES, "threshold")
-_TAGGER_OPTIONS = ("irrelevant_file", "teacher_model", "text_file")
+_TAGGER_OPTIONS = ("class_aware_sampling", "irrelevant_file", "teacher_model", "text_file")
 
 
 class RelexTrainer(ResumableTrainer):
@@ -84,7 +84,7 @@ class RelexTrainer(ResumableTrainer):
         if args.device.type == "cpu":
             tune_for_cpu(family.model)
         global_batch = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
-        self._sampler = LengthSampler(list(map(len, family.examples)), global_batch, args.seed)
+        self._sampler = LengthSampler(list(map(len, family.examples)), global_batch, args.seed, family.weights)
         super().__init__(
             folder,
             args,

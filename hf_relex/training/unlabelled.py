@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from hf_relex.corpora.notices import Notices, counted, report
 from hf_relex.corpora.splits import Splits, split_off_validation
-from hf_relex.corpora.texts import read_located_texts
+from hf_relex.corpora.texts import read_texts
 from hf_relex.inference.loading import load_pipeline
 from hf_relex.inference.processes import share_out
 from hf_relex.inference.spo_evaluation import predict_triples, score_extraction
@@ -51,7 +51,7 @@ def _new_texts(path: str, given: Splits, args: RelexTrainingArguments) -> list[R
     labelled = {comparable(record["text"]) for records in given.values() for record in records}
     records: dict[str, Record] = {}
     notices = Notices()
-    for where, row in read_located_texts(path, args, notices):
+    for where, row in read_texts(path, args, notices):
         if (key := comparable(row["text"])) in labelled:
             notices.add("texts that the labelled data has too, which keep their labels", where)
         elif key in records:

@@ -15,15 +15,17 @@ def test_flags_override_a_recipe_which_overrides_defaults(tmp_path):
     recipe.write_text(
         "dataset_name: duie\nseed: 1\nlearning_rate: 3e-4\nconfig_overrides: {head_size: 8, head: pointer}"
     )
-    args = parse_arguments([str(recipe), "--seed", "2", "--config_overrides", '{"head_size": 16}'], "train-spo", "runs/spo")
+    args = parse_arguments(
+        [str(recipe), "--seed", "2", "--config_overrides", '{"head_size": 16}'], "train-spo", "runs/spo"
+    )
     assert (args.dataset_name, args.seed, args.learning_rate, args.num_train_epochs) == ("duie", 2, 3e-4, None)
     assert args.config_overrides == {"head_size": 16, "head": "pointer"}
-    assert parse_arguments([str(recipe), "--train_file", "mine.csv"], "train-spo", "runs/spo").dataset_name is None
+    assert parse_arguments([str(recipe), "--train_file", "mine.csv"], "train-spo", "out").dataset_name is None
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=lambda path: path.stem)
 def test_each_recipe_names_a_known_corpus_and_its_own_folder(recipe):
-    args = parse_arguments([str(recipe)], "train-spo", "runs/spo")
+    args = parse_arguments([str(recipe)], "train-spo", "out")
     assert args.dataset_name in CORPORA
     assert args.output_dir == f"runs/{recipe.stem}"
 

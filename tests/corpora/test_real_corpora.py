@@ -9,6 +9,8 @@ import pytest
 
 from hf_relex.corpora.catalog import CORPORA, corpus_files, corpus_schema
 from hf_relex.corpora.loading import load_splits
+from hf_relex.corpora.notices import Notices
+from hf_relex.corpora.options import ReadOptions
 from hf_relex.corpora.texts import read_texts
 
 ROOT = os.environ.get("HF_RELEX_CORPORA")
@@ -75,7 +77,8 @@ def test_semeval_has_its_published_sizes():
         (splits["test"], "TEST_FILE_FULL.TXT", 2717),
     ):
         assert sizes(records) == (texts, len(re.findall(r"(?m)^[\w-]+\(e.,e.\)$", (folder / name).read_text())))
-    assert [row["text"] for row in read_texts(folder / "TEST_FILE.txt")] == [row["text"] for row in splits["test"]]
+    unlabelled = read_texts(folder / "TEST_FILE.txt", ReadOptions(), Notices())
+    assert [row["text"] for _, row in unlabelled] == [row["text"] for row in splits["test"]]
 
 
 @pytest.mark.parametrize(("name", "predicates", "pairs"), [("duie", 49, 50), ("cmeie", 44, 53), ("webnlg", 216, 0)])

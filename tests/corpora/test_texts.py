@@ -3,9 +3,14 @@ import json
 
 import pytest
 
+from hf_relex.corpora import texts
+from hf_relex.corpora.notices import Notices
 from hf_relex.corpora.options import ReadOptions
-from hf_relex.corpora.texts import read_texts
 from hf_relex.models.errors import InputError
+
+
+def read_texts(path, options=None):
+    return (row for _, row in texts.read_texts(path, options or ReadOptions(), Notices()))
 
 
 def test_each_line_is_a_text_and_blank_lines_keep_their_place(save):
