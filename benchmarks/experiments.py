@@ -17,19 +17,18 @@ from hf_relex.inference.spo_evaluation import predict_triples, score_extraction
 from hf_relex.metrics.triples import distinct_triples
 
 RESAMPLES = 10_000
+SPARE_TEXTS = 1_500
 
 logging.set_verbosity_error()
 logging.disable_progress_bar()
 
 
-def corpus_part(corpus, texts=None, spare=0):
-    """A corpus's splits, with a seeded sample of its training texts. `spare` others join the validation split."""
+def corpus_part(corpus, texts=None):
+    """A corpus's splits, with a seeded sample of its training texts. Up to 1,500 of the rest are the split `spare`."""
     splits = load_splits(corpus)
     if texts is not None:
-        shuffled = splits["train"]
-        random.Random(0).shuffle(shuffled)
-        splits["train"] = shuffled[:texts]
-        splits["validation"] += shuffled[max(texts, len(shuffled) - spare) :]
+        random.Random(0).shuffle(splits["train"])
+        splits["train"], splits["spare"] = splits["train"][:texts], splits["train"][texts:][-SPARE_TEXTS:]
     return splits
 
 
@@ -78,8 +77,10 @@ def train_tagger(splits, scored, folder=None, change=None, **settings):
             change(trainer)
         trainer.add_callback(clock := Clock())
         trainer.train()
+    start = time.process_time()
     predictions = predict_triples(trainer.model.pipeline_class(trainer.model), splits[scored])
-    return outcome(predictions, splits[scored], clock.history)
+    seconds = time.process_time() - start
+    return outcome(predictions, splits[scored], clock.history) | {"extraction_seconds": seconds}
 
 
 def outcome(predictions, records, history):
@@ -87,7 +88,12 @@ def outcome(predictions, records, history):
     for triples, record in zip(predictions, records, strict=True):
         found, gold = distinct_triples(triples).keys(), distinct_triples(record["triples"]).keys()
         counts.append((len(found & gold), len(found) + len(gold)))
-    return {"scores": score_extraction(predictions, records), "counts": counts, "history": history}
+    return {
+        "scores": score_extraction(predictions, records),
+        "counts": counts,
+        "history": history,
+        "found": predictions,
+    }
 
 
 def paired_gap(first, second):

@@ -148,7 +148,9 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
         if isinstance(module, nn.Linear):
-            init.normal_(module.weight, std=0.5 * module.in_features**-0.5)
+            # Predicates that start far apart need few steps each, and a rare one gets only a few.
+            length = 2.0 if module is self.head.classifier and self.config.head == "span" else 0.5
+            init.normal_(module.weight, std=length * module.in_features**-0.5)
         elif module is self and self.capital is not None:
             init.zeros_(self.capital)
         # Outputs start at about the share of labels that are true, so that the first epochs go to learning which.

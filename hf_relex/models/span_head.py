@@ -34,6 +34,7 @@ class SpanHead(nn.Module):
         """The summed loss. `labels` rows are `(window, subject, object, predicate, triple)`.
 
         A triple's logit is the log-sum-exp over its mention pairs, so the model chooses which mentions state it.
+        A related pair's predicates must also outrank its false ones: else rare predicates are slow to be told apart.
         """
         logits, real = self(hidden, mentions, spans), is_real(spans)
         *cells, triple = labels.unbind(1)
@@ -44,7 +45,10 @@ class SpanHead(nn.Module):
         triples, member = torch.unique(cells[0] * (len(labels) + 1) + triple, return_inverse=True)
         peak = gold.new_full(triples.shape, EXCLUDED).scatter_reduce(0, member, gold.detach(), "amax")
         pooled = peak + torch.zeros_like(peak).index_add(0, member, (gold - peak[member]).exp()).log()
-        return (functional.softplus(logits) * negative).sum() + functional.softplus(-pooled).sum()
+        pair = tuple(cells[:3])
+        rivals = logits[pair].masked_fill(~negative[pair], EXCLUDED).logsumexp(-1)
+        wrong = functional.softplus(logits) * negative
+        return wrong.sum() + functional.softplus(-pooled).sum() + functional.softplus(rivals - gold).sum()
 
 
 def _attend(projected: Tensor, real: Tensor) -> Tensor:

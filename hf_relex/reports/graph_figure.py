@@ -12,7 +12,7 @@ from hf_relex.reports.highlighting import COLOURS
 
 MAX_EDGES = 300  # more cannot be read, and take long to lay out
 
-NAMED_NODES = 40
+_NAMED_NODES = 40
 _NAMED_EDGES = 40
 _ARROW_PLACE = 0.6
 
@@ -45,7 +45,7 @@ def graph_figure(graph: networkx.MultiDiGraph, height: int) -> Figure:
         ),
     ]
 
-    named = set(sorted(graph, key=graph.degree, reverse=True)[:NAMED_NODES])
+    named = set(sorted(graph, key=graph.degree, reverse=True)[:_NAMED_NODES])
     by_type = defaultdict(list)
     for node, kind in graph.nodes(data="type"):
         by_type[kind or "no type"].append(node)
@@ -57,7 +57,8 @@ def graph_figure(graph: networkx.MultiDiGraph, height: int) -> Figure:
             name=shortened(kind),
             mode="markers+text",
             marker={"size": sizes, "color": COLOURS[number % len(COLOURS)], "symbol": shape, "opacity": 1},
-            text=[shortened(graph.nodes[node]["name"]) if node in named else "" for node in nodes],
+            # Plotly removes an empty text's element for good, so a name that is not yet shown is a space.
+            text=[shortened(graph.nodes[node]["name"]) if node in named else " " for node in nodes],
             meta=[shortened(graph.nodes[node]["name"]) for node in nodes],
             hovertext=[literal(node) for node in nodes],
             customdata=[[index[node]] for node in nodes],

@@ -3,7 +3,7 @@
 from hf_relex.corpora.languages import detect_language
 from hf_relex.graph.building import to_networkx
 from hf_relex.graph.store import GraphStore
-from hf_relex.reports.graph_figure import MAX_EDGES, NAMED_NODES, graph_figure
+from hf_relex.reports.graph_figure import MAX_EDGES, graph_figure
 from hf_relex.reports.pages import render_page
 
 _EVIDENCE_SHOWN = 10
@@ -24,6 +24,5 @@ def graph_page(store: GraphStore, name: str) -> str:
         index={node: number for number, node in enumerate(graph)},
         node_count=node_count,
         edge_count=edge_count,
-        named_nodes=NAMED_NODES,
         evidence_shown=_EVIDENCE_SHOWN,
     )

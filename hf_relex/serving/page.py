@@ -16,7 +16,7 @@ from hf_relex.serving.predictor import Predictor
 THEME = gradio.themes.Default(font=["system-ui", "sans-serif"], font_mono=["monospace"])  # no font is fetched
 
 _COLUMNS = ["subject", "predicate", "object", "score", "subject_type", "object_type"]
-_WIDTHS: list[str | int] = ["24%", "16%", "24%", "8%", "14%", "14%"]
+_WIDTHS: list[str | int] = ["21%", "16%", "21%", "10%", "16%", "16%"]
 # The browser makes the file, so that none is left on the server's disk.
 _DOWNLOAD = """(line) => {
     const href = URL.createObjectURL(new Blob([line], { type: "application/jsonl" }));
@@ -34,7 +34,7 @@ def build_page(predict: Predictor) -> gradio.Blocks:
         except InputError as error:
             return Markup('<p role="alert">{}</p>').format(error), [], None, "", gradio.Button(interactive=False)
 
-    with gradio.Blocks(title="hf_relex", analytics_enabled=False) as page:
+    with gradio.Blocks(title="hf_relex", analytics_enabled=False, fill_width=True) as page:
         hint = "Any text" if predict.extracts else "Mark two entities: The <e1>fire</e1> came from <e2>fuel</e2>."
         text = gradio.Textbox(label="Text", lines=4, placeholder=hint)
         with gradio.Row(equal_height=True):

@@ -75,6 +75,7 @@ def test_of_a_large_graph_a_stated_part_is_shown(report, tmp_path):
     page = report("graph", write(tmp_path / "out.jsonl", ("text", *triples)))
     assert "920 edges. This page shows 300 edges" in page.locator("p").first.inner_text()
     assert (page.locator("summary").count(), page.locator("summary", has_text="hub").count()) == (300, 20)
-    named = page.evaluate("graph.data.at(-1).text.filter(Boolean).length")
-    page.evaluate("Plotly.relayout(graph, {'xaxis.range': [0, 6], 'yaxis.range': [-6, 0]})")
-    assert page.evaluate("graph.data.at(-1).text.every(Boolean)") and named <= 40
+    count_names = "[...document.querySelectorAll('.textpoint')].filter((one) => one.textContent.trim()).length"
+    assert 40 < page.evaluate(count_names) < 400
+    page.evaluate("Plotly.relayout(graph, {'xaxis.range': [0, 0.5], 'yaxis.range': [-0.5, 0]})")
+    page.wait_for_function(f"{count_names} == 581")

@@ -1,0 +1,78 @@
+"""Other ways to train the tagger, which did not beat the default. Each changes a trainer before it starts."""
+
+import re
+from collections import Counter
+
+import torch
+from torch.nn import functional
+
+from hf_relex.training.sampling import class_aware_weights
+
+
+def _scale_gradients(head, weights_of):
+    """Weighs each cell's loss, by weighing its gradient. `weights_of(logits, labels)` broadcasts against the logits."""
+    loss = head.loss
+
+    def weighted_loss(hidden, mentions, spans, labels, token_mask):
+        def weigh(module, inputs, logits):
+            weights = weights_of(logits, labels).to(logits.dtype)
+            logits.register_hook(lambda gradient: gradient * weights)
+
+        with head.classifier.register_forward_hook(weigh):
+            return loss(hidden, mentions, spans, labels, token_mask)
+
+    head.loss = weighted_loss
+
+
+def one_subject(trainer):
+    """At each step the head learns from one random subject of each text. The others are left out, not called false."""
+
+    def chosen(logits, labels):
+        weights = torch.zeros(logits.shape[:2])
+        for window in labels[:, 0].unique():
+            subjects = labels[labels[:, 0] == window, 1].unique()
+            weights[window, subjects[torch.randint(len(subjects), ())]] = 1
+        return weights[..., None, None]
+
+    _scale_gradients(trainer.model.head, chosen)
+
+
+def weighted_loss(trainer):
+    """A true triple weighs what class-aware sampling would give a text with its predicate."""
+    predicates = [pair[2] for example in trainer.family.examples for pair in example.pairs]
+    by_name = Counter(dict(zip(predicates, class_aware_weights([{name} for name in predicates]), strict=True)))
+    by_index = torch.tensor([by_name[name] for name in trainer.model.config.labels], dtype=torch.float32)
+
+    def weights_of(logits, labels):
+        return torch.ones(logits.shape).index_put(labels.unbind(1)[:4], by_index[labels[:, 3]])
+
+    _scale_gradients(trainer.model.head, weights_of)
+
+
+@torch.no_grad()
+def names(trainer):
+    """Each predicate's weights start in the direction of its name's mean word embedding."""
+    model = trainer.model
+    table, weights = model.get_input_embeddings().weight, model.head.classifier.weight
+    words = [re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name) for name in model.config.labels]
+    vectors = torch.stack([table[ids].mean(0) for ids in model.tokenizer(words, add_special_tokens=False).input_ids])
+    rotation = torch.nn.init.orthogonal_(torch.empty(table.shape[1], weights.shape[1]))
+    weights.copy_(functional.normalize((vectors - vectors.mean(0)) @ rotation) * weights.norm(dim=1, keepdim=True))
+
+
+def learned_loss_weights(trainer):
+    """The head's loss and the mentions' each have a learned uncertainty (Kendall et al., 2018)."""
+    model, loss, last = trainer.model, trainer.model.head.loss, {}
+    model.log_variances = torch.nn.Parameter(torch.zeros(2))
+
+    def head_loss(hidden, *inputs):
+        last["head"] = loss(hidden, *inputs) / len(hidden)
+        return last["head"] * len(hidden)
+
+    def reweigh(module, inputs, output):
+        if output.loss is not None:
+            losses = torch.stack([last["head"], output.loss - last["head"]])
+            output["loss"] = (losses * (-model.log_variances).exp() + model.log_variances).sum()
+
+    model.head.loss = head_loss
+    model.register_forward_hook(reweigh)
