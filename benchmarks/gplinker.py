@@ -123,7 +123,7 @@ class GPLinker(torch.nn.Module):
 
 
 def train_epochs(model, records, setup, epochs, learning_rate, batch_size, seed=42):
-    """Trains, and yields after each epoch."""
+    """Trains, and yields each epoch's mean loss."""
     examples = model.examples(records, setup)
     lengths = [len(ids) if setup.is_tuned else 0 for ids, *_ in examples]
     sampler = LengthSampler(lengths, batch_size, seed)
@@ -135,17 +135,19 @@ def train_epochs(model, records, setup, epochs, learning_rate, batch_size, seed=
         optimizer = torch.optim.Adam(model.parameters(), learning_rate)
     for sampler.epoch in range(epochs):
         model.train()
+        losses = []
         for batch in np.reshape(list(sampler), (-1, batch_size)):
             with setup.autocast():
                 loss = model.loss([examples[index] for index in batch if index != FILLER])
             loss.backward()
+            losses.append(loss.item())
             if setup.is_tuned:
                 torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
             if setup.is_tuned:
                 schedule.step()
-        yield
+        yield np.mean(losses)
 
 
 def load_bert(name, layers):

@@ -29,11 +29,12 @@ def train_peer(splits, learning_rate, folder, **settings):
 
     clock, best = Clock(), (-1, None)
     clock.on_step_begin()
-    for _ in train_epochs(model, splits["train"], TUNED, args.num_train_epochs, learning_rate, args.train_batch_size):
+    epochs = train_epochs(model, splits["train"], TUNED, args.num_train_epochs, learning_rate, args.train_batch_size)
+    for loss in epochs:
         clock.on_step_end()
         f1 = score_extraction(predict("validation"), splits["validation"])["f1"]
         clock.on_evaluate(metrics={"eval_f1": f1})
-        print(f"GPLinker at {learning_rate}: validation F1 {100 * f1:.1f} after {clock.seconds:.0f} s", flush=True)
+        print(f"GPLinker at {learning_rate}: loss {loss:.1f}, F1 {100 * f1:.1f}, {clock.seconds:.0f} s", flush=True)
         if f1 >= best[0]:
             best = f1, copy.deepcopy(model.state_dict())
         clock.on_step_begin()
@@ -50,6 +51,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("corpus")
     parser.add_argument("--texts", type=int, help="train on a sample of this many")
+    parser.add_argument("--validation_texts", type=int, help="validate on only this many")
     parser.add_argument("--encoder", default="google-bert/bert-base-chinese", help="any BERT")
     parser.add_argument("--encoder_layers", type=int)
     parser.add_argument("--epochs", type=int, help="default: the tagger's")
@@ -58,9 +60,10 @@ def main():
     parser.add_argument("--output_dir", type=Path, default=Path("runs/peer"), help="runs found here are not repeated")
     args = parser.parse_args()
     splits = corpus_part(args.corpus, args.texts)
+    splits["validation"] = splits["validation"][: args.validation_texts]
     settings = {"model_name_or_path": args.encoder, "encoder_layers": args.encoder_layers}
     settings["num_train_epochs"] = args.epochs
-    parts = args.corpus, args.texts, Path(args.encoder).name, args.encoder_layers, args.epochs
+    parts = args.corpus, args.texts, args.validation_texts, Path(args.encoder).name, args.encoder_layers, args.epochs
     folder = args.output_dir / "-".join(str(part) for part in parts if part)
 
     runs = {

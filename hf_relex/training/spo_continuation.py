@@ -8,15 +8,18 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from torch import Tensor, nn
 
 from hf_relex.corpora.schema import merge_schemas
 from hf_relex.metrics.triples import triple_key
 from hf_relex.models.configuration_spo import SpoTaggerConfig
 from hf_relex.models.errors import InputError
+from hf_relex.models.mentions import is_real, select_mentions, take
 from hf_relex.models.records import Record
 
 _LAYERS = ("head", "head_size", "embeds_capitals")
 _WINDOW_SIZES = ("window_size", "window_overlap", "max_whole_tokens")
+_WINDOW_INPUTS = ("input_ids", "attention_mask", "start_mask", "end_mask", "capitals")
 
 
 def continued_settings(old: SpoTaggerConfig, settings: dict[str, Any]) -> dict[str, Any]:
@@ -51,3 +54,49 @@ def with_own_labels(trained: Any, records: Sequence[Record], predicates: Sequenc
         added = [triple for triple in triples if frozenset(triple_key(triple)[::2]) not in taken]
         labelled.append({**record, "triples": [*record["triples"], *added]})
     return labelled
+
+
+class Retention:
+    """Adds to a model's loss how far its head's logits for `predicates` have moved from the trained model's.
+
+    This is Learning without Forgetting (Li and Hoiem, 2016): the old training data is not at hand, but its model is.
+    """
+
+    def __init__(self, trained: Any, predicates: Sequence[str]) -> None:
+        self.trained = trained.eval().requires_grad_(False)
+        self.columns = [trained.config.label2id[predicate] for predicate in predicates]
+
+    def attach(self, model: Any) -> None:
+        model.span_scorer.register_forward_pre_hook(self._keep_hidden)
+        model.register_forward_hook(self._add_loss, with_kwargs=True)
+
+    def _keep_hidden(self, module: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        self.hidden, device = inputs[0], inputs[0].device.type
+        # Accelerate's autocast ends before the model's own hooks run.
+        self.autocast = torch.autocast(device, torch.get_autocast_dtype(device), torch.is_autocast_enabled(device))
+
+    def _add_loss(self, model: Any, args: tuple, inputs: dict[str, Tensor], output: Any) -> None:
+        if output.loss is None:
+            return
+        with self.autocast:
+            old_hidden, span_logits = self.trained.score_spans(**{name: inputs[name] for name in _WINDOW_INPUTS})
+            spans, _ = select_mentions(span_logits, model.config.max_mentions)
+            old, new = (
+                tagger.head(hidden, tagger.mention_embedder(hidden, spans), spans)[..., self.columns]
+                for tagger, hidden in ((self.trained, old_hidden), (model, self.hidden))
+            )
+        real = is_real(spans)
+        pairs = real[:, :, None] & real[:, None] & ~self._newly_labelled(spans, inputs["gold_spans"], inputs["labels"])
+        drift = ((new - old).square().mean(-1) * pairs).sum((1, 2)) / pairs.sum((1, 2)).clamp(min=1)
+        output["loss"] = output.loss + drift.mean()
+
+    def _newly_labelled(self, spans: Tensor, gold_spans: Tensor, labels: Tensor) -> Tensor:
+        """The pairs `(batch, mentions, mentions)` on which the new data has the last word."""
+        predicates = labels[..., 2]
+        is_new = (predicates >= 0) & ~torch.isin(predicates, predicates.new_tensor(self.columns))
+        subjects, objects = (
+            ((spans[:, :, None] == take(gold_spans, labels[..., side].clamp(min=0))[:, None]).all(-1) & is_new[:, None])
+            for side in (0, 1)
+        )
+        pairs = subjects.float() @ objects.float().mT > 0
+        return pairs | pairs.mT

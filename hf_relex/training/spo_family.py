@@ -22,10 +22,9 @@ from hf_relex.training.calibration import Scaling, calibrate
 from hf_relex.training.data import TrainingData
 from hf_relex.training.encoders import choose_encoder, load_encoder, load_trained, max_window_size, student_encoder
 from hf_relex.training.family import Family, build_config, config_overrides, retained_predicates
-from hf_relex.training.guidance import Imitation, Retention
 from hf_relex.training.sampling import class_aware_weights
 from hf_relex.training.spo_collator import SpoCollator
-from hf_relex.training.spo_continuation import continued_settings, copy_head, with_own_labels
+from hf_relex.training.spo_continuation import Retention, continued_settings, copy_head, with_own_labels
 
 logger = logging.getLogger(__name__)
 
@@ -72,8 +71,6 @@ class SpoFamily(Family):
             copy_head(trained, self.model)
         if retained:
             Retention(trained, retained).attach(self.model)
-        if is_student:
-            Imitation(trained.to(args.device)).attach(self.model)
         self.collator = SpoCollator(config, text_tokenizer)
         self.examples = self._examples(aligned, total)
         if args.class_aware_sampling:
