@@ -14,28 +14,31 @@ from experiments import corpus_part, kept, paired_gap, train_tagger
 from hf_relex.metrics.counts import Counts
 
 RARE_TRIPLES = 10
+ZH = "google-bert/bert-base-chinese"
 MINILM = {"model_name_or_path": "sentence-transformers/all-MiniLM-L6-v2"}
 WEBNLG = MINILM | {"corpus": "webnlg", "texts": 1500, "num_train_epochs": 6}
+PLAIN = WEBNLG | {"class_aware_sampling": False}
 ENGLISH = {"corpus": "webnlg", "texts": 1500, "num_train_epochs": 3, "encoder_layers": 4}
 CHINESE = {"corpus": "duie", "texts": 500, "num_train_epochs": 8, "encoder_layers": 4}
 
 TABLES = {
     "variants": {
-        "default": WEBNLG,
-        "one_subject": WEBNLG | {"change": variants.one_subject},
-        "class_aware_sampling": WEBNLG | {"class_aware_sampling": True},
-        "weighted_loss": WEBNLG | {"change": variants.weighted_loss},
-        "names": WEBNLG | {"change": variants.names},
-        "pointer": WEBNLG | {"head": "pointer"},
-        "learned_loss_weights": WEBNLG | {"change": variants.learned_loss_weights},
-        "another_seed": WEBNLG | {"seed": 1},
+        "plain": PLAIN,
+        "class_aware_sampling": WEBNLG,
+        "weighted_loss": PLAIN | {"change": variants.weighted_loss},
+        "names": PLAIN | {"change": variants.names},
+        "one_subject": PLAIN | {"change": variants.one_subject},
+        "pointer": PLAIN | {"head": "pointer"},
+        "learned_loss_weights": PLAIN | {"change": variants.learned_loss_weights},
+        "another_seed": PLAIN | {"seed": 1},
     },
     "english": {
         "bert-base-cased": ENGLISH | {"model_name_or_path": "google-bert/bert-base-cased"},
         "roberta-base": ENGLISH | {"model_name_or_path": "FacebookAI/roberta-base"},
     },
     "chinese": {
-        "bert-base-chinese": CHINESE | {"model_name_or_path": "google-bert/bert-base-chinese"},
+        "bert-base-chinese": CHINESE | {"model_name_or_path": ZH},
+        "bert-base-chinese_plain": CHINESE | {"model_name_or_path": ZH, "class_aware_sampling": False},
         "xlm-roberta-base": CHINESE | {"model_name_or_path": "FacebookAI/xlm-roberta-base"},
     },
     "sizes": {f"{texts}_texts": MINILM | {"corpus": "webnlg", "texts": texts} for texts in (100, 300, 1000)},

@@ -73,6 +73,7 @@ class SpoFamily(Family):
             Retention(trained, retained).attach(self.model)
         self.collator = SpoCollator(config, text_tokenizer)
         self.examples = self._examples(aligned, total)
+        args.class_aware_sampling = args.class_aware_sampling is not False
         if args.class_aware_sampling:
             self.weights = class_aware_weights([{pair[2] for pair in example.pairs} for example in self.examples])
 

@@ -19,8 +19,13 @@ def test_an_epoch_holds_each_example_in_proportion_to_its_weight(seed):
     assert all(abs(drawn[index] - 50 * weight / weights.sum()) < 1 for index, weight in enumerate(weights))
 
 
-def test_the_flag_draws_a_rare_predicates_texts_more_often(make_trainer, toy_records):
+def test_a_rare_predicates_texts_are_drawn_more_often_unless_it_is_turned_off(make_trainer, toy_records):
     common = [record for record in toy_records[4:] if "born" not in record["text"]]
-    trainer = make_trainer([toy_records[1], *common], toy_records[2:3], class_aware_sampling=True)
-    rare = trainer.model.config.label2id["born in"]
-    assert sum((batch["labels"][..., 2] == rare).sum() for batch in trainer.get_train_dataloader()) >= 4
+
+    def draws(**settings):
+        trainer = make_trainer([toy_records[1], *common], toy_records[2:3], **settings)
+        rare = trainer.model.config.label2id["born in"]
+        return sum((batch["labels"][..., 2] == rare).sum() for batch in trainer.get_train_dataloader())
+
+    assert draws() >= 4
+    assert draws(class_aware_sampling=False) == 1
