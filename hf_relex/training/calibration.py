@@ -1,5 +1,6 @@
 """Fitting the tagger's scores to validation data, so that a score is the chance that its triple is right."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -51,9 +52,12 @@ def calibrate(predictions: Sequence[Sequence[Triple]], references: Sequence[Sequ
     chances = np.sort(scaling(scores))[::-1]
     # A triple raises F1 if its chance is over half of that F1 (Lipton et al., 2014).
     half_f1 = (chances.cumsum() / (np.arange(len(chances)) + 1 + gold_count)).max()
-    threshold = np.ceil(100 * max(half_f1, scaling(LEAST_THRESHOLD))) / 100
-    precisions = [chances[chances >= least].mean() if chances[0] >= least else least for least in _CURVE_THRESHOLDS]
-    return Calibration(scaling, float(threshold), np.round(precisions, 3).tolist())
+    least_seen = scaling(LEAST_THRESHOLD)  # of the triples below it, nothing is known
+    precisions = [
+        0 if least < least_seen else chances[chances >= least].mean() if chances[0] >= least else least
+        for least in _CURVE_THRESHOLDS
+    ]
+    return Calibration(scaling, math.ceil(100 * max(half_f1, least_seen)) / 100, np.round(precisions, 3).tolist())
 
 
 def _fit_scaling(logits: np.ndarray, is_correct: np.ndarray) -> Scaling:

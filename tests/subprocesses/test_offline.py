@@ -27,6 +27,7 @@ def test_given_folders_every_command_works_and_attempts_no_connection(
         ("evaluate", "--model", acnn, toy_file),
         ("export", "--model", learned, "--validation_file", toy_file),
         ("graph", toy_file, "--output", tmp_path / "graph.html"),
+        ("distill", "--teacher_model", learned, "--text_file", toy_file, "--output_dir", tmp_path / "student", *QUICK),
     ]
     assert {command[0] for command in commands} | {"serve"} == set(COMMANDS)
     for command in commands:

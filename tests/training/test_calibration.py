@@ -42,6 +42,10 @@ def test_a_precision_gives_its_threshold(overconfident, precision):
     assert config.threshold_at(precision) == pytest.approx(2 * precision - 1, abs=0.02)
 
 
+def test_a_low_precision_does_not_let_in_what_validation_never_scored(overconfident):
+    assert SpoTaggerConfig(precisions=overconfident.precisions).threshold_at(0.2) > 0.05
+
+
 def test_the_threshold_separates_true_from_false():
     for false, true in ((0.1, 0.4), (0.8, 0.95)):
         fit = calibrate(*scored([(false, False), (true, True)] * 50))

@@ -47,6 +47,7 @@ def test_a_student_of_one_layer_learns_from_texts_alone(tagger_dir, toy_records,
     student = pipeline("triple-extraction", model=str(tmp_path / "student"))
     assert student.model.config.encoder_config.num_hidden_layers == 1
     assert score_triples(student(toy_records[100:]), [record["triples"] for record in toy_records[100:]])["f1"] > 0.9
+    assert "teacher model labelled texts for: train, validation" in (tmp_path / "student/README.md").read_text()
     assert not any(tagger_dir.encode() in path.read_bytes() for path in (tmp_path / "student").glob("*.*"))
 
 
