@@ -15,6 +15,7 @@ TOO_FAR_APART = "subject and object are too far apart for one window"
 _REACH_QUANTILE = 0.99
 _CROSSING_SHARE = 0.02  # where fewer relations than this cross a sentence end, windows do not overlap
 _SEVERAL_SENTENCES_SHARE = 0.1  # where fewer texts than this have several sentences, a window is one sentence
+_EXCERPT_SENTENCES = 3
 _MAX_TYPICAL_SIZE = 128
 _SAMPLED_TEXTS = 20_000
 
@@ -33,11 +34,11 @@ class TaggedWindow:
 
 
 def choose_windows(records: Sequence[AlignedRecord], max_size: int) -> WindowSettings:
-    """Windows like the corpus's own texts, which overlap by the distance that its relations reach."""
-    reaches, crossings, several = [], [], []
+    """Windows like the corpus's own texts, which overlap by the distance that its relations reach; or else sentences."""
+    reaches, crossings, sentences = [], [], []
     for aligned in records[:: len(records) // _SAMPLED_TEXTS + 1]:
         edges = sentence_edges(aligned.record["text"], aligned.tokens)
-        several.append(len(edges) > 2)
+        sentences.append(len(edges) - 1)
         for start, end in map(_closest_extent, aligned.triples):
             reaches.append(end - start)
             crossings.append(bisect_right(edges, start) < bisect_left(edges, end))
@@ -46,8 +47,12 @@ def choose_windows(records: Sequence[AlignedRecord], max_size: int) -> WindowSet
         overlap = min(int(np.quantile(reaches, _REACH_QUANTILE, method="higher")), max_size // 2)
     lengths = np.array([len(aligned.tokens) for aligned in records])
     typical = int(np.clip(np.median(lengths), 1, _MAX_TYPICAL_SIZE))
-    size = min(max(2 * overlap, typical if np.mean(several) >= _SEVERAL_SENTENCES_SHARE else 1), max_size)
+    several = np.mean(np.array(sentences) > 1) >= _SEVERAL_SENTENCES_SHARE
+    size = min(max(2 * overlap, typical if several else 1), max_size)
     max_whole = min(int(lengths[lengths <= max_size].max(initial=max(size, typical))), max_size)
+    # Short excerpts never change their topic, so their model would join the entities of unrelated sentences.
+    if lengths.max() <= max_size and np.median(sentences) <= _EXCERPT_SENTENCES:
+        size, overlap = 1, 0
     return WindowSettings(size, overlap, max_whole, max_size)
 
 

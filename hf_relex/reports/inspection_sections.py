@@ -73,9 +73,10 @@ def training_lines(inspection: Inspection) -> list[str]:
         f"{plan.unplaced:,} of its {counted(plan.triples, 'training triple')} cannot be placed.",
     ]
     if windows := plan.windows:
+        cut = f"in windows of about {windows.size} that overlap by {windows.overlap}"
         lines.append(
             f"With {inspection.encoder}, it reads a text of up to {windows.max_whole} tokens whole, and a longer one "
-            f"in windows of about {windows.size} that overlap by {windows.overlap}."
+            f"{'a sentence at a time' if windows.size == 1 else cut}."
         )
     return lines
 

@@ -39,9 +39,7 @@ class RelexTrainingArguments(ReadOptions, TrainingArguments):
         None, "Fields of the model's config, as JSON: '{\"head_size\": 128}'."
     )
     freeze_word_embeddings: bool = _option(True, "Leave the word embeddings as they are, which is faster.")
-    class_aware_sampling: bool | None = _option(
-        None, "Draw rare predicates more often. Default: for the tagger."
-    )
+    class_aware_sampling: bool | None = _option(None, "Draw rare predicates more often. Default: for the tagger.")
     head_learning_rate: float = _option(1e-3, "The learning rate of all that is not the encoder.")
     overwrite_output_dir: bool = _option(False, "Replace a finished run, or an unfinished one with other settings.")
 
