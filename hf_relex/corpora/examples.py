@@ -34,7 +34,7 @@ class TaggedWindow:
 
 
 def choose_windows(records: Sequence[AlignedRecord], max_size: int) -> WindowSettings:
-    """Windows like the corpus's own texts, which overlap by the distance that its relations reach; or else sentences."""
+    """Windows like the corpus's own texts, which overlap as far as its relations reach; or else sentences."""
     reaches, crossings, sentences = [], [], []
     for aligned in records[:: len(records) // _SAMPLED_TEXTS + 1]:
         edges = sentence_edges(aligned.record["text"], aligned.tokens)
