@@ -88,12 +88,7 @@ def outcome(predictions, records, history):
     for triples, record in zip(predictions, records, strict=True):
         found, gold = distinct_triples(triples).keys(), distinct_triples(record["triples"]).keys()
         counts.append((len(found & gold), len(found) + len(gold)))
-    return {
-        "scores": score_extraction(predictions, records),
-        "counts": counts,
-        "history": history,
-        "found": predictions,
-    }
+    return {"scores": score_extraction(predictions, records), "counts": counts, "history": history}
 
 
 def paired_gap(first, second):

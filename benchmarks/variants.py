@@ -1,4 +1,4 @@
-"""Other ways to train the tagger, which did not beat the default. Each changes a trainer before it starts."""
+"""Other ways to train the tagger, to compare with the default. Each changes a trainer before it starts."""
 
 import re
 from collections import Counter
