@@ -12,7 +12,7 @@ from hf_relex.inference.loading import load_pipeline
 from hf_relex.inference.spo_evaluation import predict_triples, score_extraction
 from hf_relex.models.errors import InputError
 from hf_relex.models.onnx_files import EXPORT_FOLDER, MANIFEST_NAME, weights_digest, write_manifest
-from hf_relex.models.onnx_runner import OnnxStages
+from hf_relex.models.onnx_runner import OnnxRunner
 from hf_relex.models.records import Record
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def export_tagger(folder: Path, records: Sequence[Record]) -> dict[str, Any]:
         raise InputError("the model finds none of the validation file's triples, so an export cannot be checked on it")
     with TemporaryDirectory(dir=folder, prefix=".exporting-") as scratch:
         for precision, graphs in _candidates(pipeline, [record["text"] for record in records], Path(scratch)):
-            pipeline.stages = OnnxStages(graphs)
+            pipeline.onnx = OnnxRunner(graphs)
             score = f1()
             logger.info("%s: F1 %.2f, against the model's %.2f.", precision, 100 * score, 100 * float_f1)
             if score >= float_f1 - MAX_LOSS:

@@ -1,4 +1,6 @@
-"""Which precision a device computes fastest in."""
+"""Which precision a device computes fastest in, and what that needs."""
+
+import os
 
 import torch
 
@@ -11,3 +13,9 @@ def has_native_bfloat16(device: torch.device) -> bool:
         flags = torch.cpu.get_capabilities()
         return bool(flags.get("avx512_bf16") or flags.get("amx_bf16"))
     return False
+
+
+def limit_kernel_cache() -> None:
+    """oneDNN keeps a kernel for each of the last 1,024 shapes. Batches differ in shape, and that grows to gigabytes."""
+    for variable in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "32")

@@ -9,7 +9,7 @@ import torch
 from transformers import Pipeline
 
 from .errors import InputError
-from .hardware import has_native_bfloat16
+from .hardware import has_native_bfloat16, limit_kernel_cache
 from .records import MAX_TEXT_CHARS
 from .tokens import TextTokenizer
 
@@ -42,6 +42,8 @@ class RelexPipeline(Pipeline):
         self.text_tokenizer = TextTokenizer(tokenizer)
         super().__init__(model, tokenizer, **{"task": model.config.task, **kwargs})
         self.mixed_precision = dtype == "auto" and model.dtype == torch.float32 and has_native_bfloat16(self.device)
+        if self.device.type == "cpu" and (self.mixed_precision or model.dtype != torch.float32):
+            limit_kernel_cache()
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: Any = None, **kwargs: Any) -> Any:  # type: ignore[override]
         defaults = self._preprocess_params, self._forward_params, self._postprocess_params
@@ -77,7 +79,10 @@ class RelexPipeline(Pipeline):
         if batch_size:
             order = iter(sorted(range(len(lengths)), key=lengths.__getitem__))
             return iter(lambda: list(islice(order, batch_size)), [])
-        return batches_within(lengths, _TOKENS_PER_BATCH.get(self.device.type, _TOKENS_PER_ACCELERATOR_BATCH))
+        return batches_within(lengths, self.tokens_per_batch())
+
+    def tokens_per_batch(self) -> int:
+        return _TOKENS_PER_BATCH.get(self.device.type, _TOKENS_PER_ACCELERATOR_BATCH)
 
     def describe_backend(self) -> str:
         precision = "mixed bfloat16" if self.mixed_precision else str(self.model.dtype).removeprefix("torch.")

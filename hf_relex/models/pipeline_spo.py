@@ -12,7 +12,7 @@ import torch
 from .decoding_spo import MentionPair, TripleDecoder, to_triples
 from .errors import InputError
 from .mentions import is_real, select_mentions
-from .onnx_runner import exported_stages
+from .onnx_runner import exported_runner
 from .pipeline_base import RelexPipeline, batches_within
 from .records import Triple, comparable
 from .windows import Window, make_windows, pad_windows
@@ -46,7 +46,7 @@ class TripleExtractionPipeline(RelexPipeline):
     def __init__(self, model: Any, tokenizer: Any = None, backend: str = "torch", **kwargs: Any) -> None:
         if backend not in ("torch", "onnx"):
             raise InputError(f'the backend must be "torch" or "onnx", not {backend!r}')
-        self.stages = model if backend == "torch" else exported_stages(model)
+        self.onnx = exported_runner(model) if backend == "onnx" else None
         if backend == "onnx":
             if str(kwargs.get("device")) not in ("None", "cpu", "-1"):
                 raise InputError(f"the onnx backend runs on the CPU, not on device {kwargs['device']}")
@@ -54,10 +54,13 @@ class TripleExtractionPipeline(RelexPipeline):
         super().__init__(model, tokenizer, **kwargs)
 
     def describe_backend(self) -> str:
-        if self.stages is self.model:
+        if self.onnx is None:
             return super().describe_backend()
         model: Any = self.model
         return f"onnx, {model.saved_export.manifest['precision']}, on cpu"
+
+    def tokens_per_batch(self) -> int:
+        return super().tokens_per_batch() if self.onnx is None else self.onnx.tokens_per_batch
 
     def _sanitize_parameters(  # type: ignore[override]
         self,
@@ -109,8 +112,14 @@ class TripleExtractionPipeline(RelexPipeline):
         decoder = TripleDecoder(config, [least_score(predicate) for predicate in config.labels], self.device)
         owners = [text for text in texts for _ in text.windows]
         windows = [window for text in texts for window in text.windows]
-        for batch in self.batches([len(window) for window in windows], batch_size):
-            for row, pair in self._find_pairs([windows[index] for index in batch], decoder):
+        batches = list(self.batches([len(window) for window in windows], batch_size))
+
+        def find(stages: Any, batch: list[int]) -> list[tuple[int, MentionPair]]:
+            return list(self._find_pairs(stages, [windows[index] for index in batch], decoder))
+
+        found = self.onnx.map(find, batches) if self.onnx else [find(self.model, batch) for batch in batches]
+        for batch, pairs in zip(batches, found, strict=True):
+            for row, pair in pairs:
                 owners[batch[row]].pairs.append(pair)
         return texts
 
@@ -122,10 +131,12 @@ class TripleExtractionPipeline(RelexPipeline):
             return results
         return [[triple for triple in triples if comparable(triple["subject"]) in subjects] for triples in results]
 
-    def _find_pairs(self, windows: list[Window], decoder: TripleDecoder) -> Iterator[tuple[int, MentionPair]]:
+    def _find_pairs(
+        self, stages: Any, windows: list[Window], decoder: TripleDecoder
+    ) -> Iterator[tuple[int, MentionPair]]:
         model: Any = self.model
         inputs = self.ensure_tensor_on_device(**pad_windows(windows, self.text_tokenizer))
-        hidden, span_logits = self.stages.score_spans(**inputs)
+        hidden, span_logits = stages.score_spans(**inputs)
         spans, dropped = select_mentions(span_logits, model.config.max_mentions)
         if dropped.any():
             warnings.warn(
@@ -140,7 +151,7 @@ class TripleExtractionPipeline(RelexPipeline):
         for rows in batches_within([count**2 for count in counts], budget):
             if rows := [row for row in rows if counts[row]]:
                 kept = spans[rows, : counts[rows[-1]]]
-                logits, type_logits = self.stages.score_pairs(hidden[rows], span_logits[rows], kept)
+                logits, type_logits = stages.score_pairs(hidden[rows], span_logits[rows], kept)
                 group = [windows[row] for row in rows]
                 for index, pair in decoder(logits, type_logits, kept, group, len(self.text_tokenizer.prefix)):
                     yield rows[index], pair

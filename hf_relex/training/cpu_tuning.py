@@ -1,9 +1,9 @@
 """Changes that make training faster and leaner on a CPU, and leave the saved model as it was."""
 
-import os
-
 import torch
 from torch import Tensor, nn
+
+from hf_relex.models.hardware import limit_kernel_cache
 
 
 class ByteDropout(nn.Dropout):
@@ -19,9 +19,7 @@ class ByteDropout(nn.Dropout):
 
 
 def tune_for_cpu(model: nn.Module) -> None:
-    # oneDNN keeps a kernel for each of the last 1,024 shapes. Batches differ in shape, and that grows to gigabytes.
-    for variable in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
-        os.environ.setdefault(variable, "32")
+    limit_kernel_cache()
     for module in model.modules():
         if type(module) is nn.Dropout:
             module.__class__ = ByteDropout

@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,21 @@ def test_the_export_finds_the_same_triples(exported_dir, toy_records):
     assert facts([exported(texts[2])]) == facts(expected[2:3])
 
 
+def test_batches_spread_over_cores_give_the_same_results_in_order(exported_dir, toy_records):
+    def extract_on(threads):
+        torch.set_num_threads(threads)
+        results = pipeline("triple-extraction", model=exported_dir, backend="onnx")(toy_records, batch_size=4)
+        with ThreadPoolExecutor() as pool:
+            assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == threads
+        return results
+
+    own = torch.get_num_threads()
+    try:
+        assert extract_on(3) == extract_on(1) != [[]] * len(toy_records)
+    finally:
+        torch.set_num_threads(own)
+
+
 def test_the_command_says_which_backend_ran(exported_dir, toy_file, capsys):
     for flags, backend in (([], "torch"), (["--backend", "onnx"], "onnx")):
         main(["evaluate", "--model", exported_dir, str(toy_file), "--json", *flags])
@@ -41,7 +57,7 @@ def test_float_graphs_give_the_models_logits_at_other_sizes_and_under_padding(
     model = make_trainer(model_name_or_path=encoder, head=head, config_overrides={"head_size": 16}).model.eval()
     model.capital.data.normal_()
     write_float_graphs(model, tmp_path / "graphs")
-    stages = OnnxStages(tmp_path / "graphs")
+    stages = OnnxStages(tmp_path / "graphs", 1)
     for lengths, mentions in (([150, 4], 9), ([3], 1)):
         mask = torch.arange(lengths[0]) < torch.tensor(lengths)[:, None]
         inputs = {"input_ids": torch.randint(5, 99, mask.shape) * mask, "attention_mask": mask.long()}
