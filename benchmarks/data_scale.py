@@ -10,10 +10,11 @@ import argparse
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
+
+from measured import run_python
 
 from hf_relex.corpora.catalog import CORPORA, corpus_files
 
@@ -40,16 +41,6 @@ def write_repeated(source: Path, count: int, path: Path) -> None:
             print(json.dumps(row | {"text": f"{row['text']}（{number}）"}, ensure_ascii=False), file=file)
 
 
-def measure(arguments: list[str], log: Path) -> tuple[float, float]:
-    """CPU seconds, and peak memory in MB."""
-    with log.open("w") as file:
-        process = subprocess.Popen([sys.executable, *arguments], stdout=file, stderr=file, env=os.environ | ONE_THREAD)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(log.read_text("utf-8"))
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data_dir", help="The folder of DuIE's files. Default: $HF_RELEX_CORPORA/duie.")
@@ -68,7 +59,9 @@ def main() -> None:
                 "train": ["-c", FIRST_STEP, str(file), encoder, f"{folder}/run-{count}"],
             }
             for name in args.commands:
-                seconds, megabytes = measure(commands[name], Path(folder, "log"))
+                _, seconds, megabytes = run_python(
+                    *commands[name], env=os.environ | ONE_THREAD, stdout=subprocess.DEVNULL
+                )
                 print(f"| {name} | {count:,} | {seconds:.1f} | {megabytes:,.0f} |", flush=True)
 
 
