@@ -23,8 +23,6 @@ _ON_AN_ENCODER = {"word_dropout": 0.0, "input_dropout": 0.1, "output_dropout": 0
 
 def build_acnn(args: RelexTrainingArguments, data: TrainingData) -> tuple[AcnnForRelationClassification, Any]:
     """The model with its tokenizer, and the trained one that it goes on from, if any. Fills in `args.word_vectors`."""
-    if args.head:
-        raise InputError("--head is for the tagger: ACNN's parts are chosen with --config_overrides")
     overrides = config_overrides(args, AcnnConfig)
     if not (name := args.model_name_or_path):
         return _on_static_vectors(args, data, overrides), None

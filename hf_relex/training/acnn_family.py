@@ -22,6 +22,8 @@ _SMALL_CORPUS = 2_000
 
 
 class AcnnFamily(Family):
+    name = "ACNN"
+    own_options = ("word_vectors",)
     main_metric = "macro_f1"
 
     def __init__(self, args: RelexTrainingArguments, data: TrainingData) -> None:

@@ -28,6 +28,8 @@ class Family(ABC):
     rate. Each of `examples` has a `len`, by which they are batched.
     """
 
+    name: ClassVar[str]
+    own_options: ClassVar[tuple[str, ...]]  # the arguments that no other family takes
     main_metric: ClassVar[str]
     model: Any
     examples: Sequence[Any]

@@ -30,11 +30,11 @@ logger = logging.getLogger(__name__)
 
 
 class SpoFamily(Family):
+    name = "the tagger"
+    own_options = ("head", "class_aware_sampling", "irrelevant_file", "teacher_model", "text_file")
     main_metric = "f1"
 
     def __init__(self, args: RelexTrainingArguments, data: TrainingData) -> None:
-        if args.word_vectors:
-            raise InputError("--word_vectors is for ACNN: the tagger needs an encoder")
         overrides = config_overrides(args, SpoTaggerConfig)
         args.model_name_or_path = args.model_name_or_path or args.teacher_model or choose_encoder(data)
         trained = load_trained(args.model_name_or_path, SpoTaggerForTripleExtraction, args, data)

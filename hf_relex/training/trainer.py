@@ -34,7 +34,6 @@ from hf_relex.training.schedule import Schedule
 _BEST_MODEL_SCORES = ("precision", "recall", "f1", "macro_f1")
 _UNCHOSEN = (None, "loss")  # `load_best_model_at_end` fills in the loss, which validation does not compute
 _LOGGED_SCORES = (*_BEST_MODEL_SCORES, "threshold")
-_TAGGER_OPTIONS = ("class_aware_sampling", "irrelevant_file", "teacher_model", "text_file")
 
 
 class RelexTrainer(ResumableTrainer):
@@ -199,8 +198,9 @@ def _check_setup(args: RelexTrainingArguments, task: str) -> None:
         raise InputError(f"args must be RelexTrainingArguments, not {type(args).__name__}")
     if task not in FAMILIES:
         raise InputError(f"the task must be {' or '.join(FAMILIES)}, not {task!r}")
-    if task != "triple-extraction" and (given := [name for name in _TAGGER_OPTIONS if getattr(args, name)]):
-        raise InputError(f"--{given[0]} is for the tagger: leave it out")
+    for other, family in FAMILIES.items():
+        if other != task and (given := [name for name in family.own_options if getattr(args, name)]):
+            raise InputError(f"--{given[0]} is for {family.name}: leave it out")
     metric = args.metric_for_best_model
     if metric not in _UNCHOSEN and str(metric).removeprefix("eval_") not in _BEST_MODEL_SCORES:
         raise InputError(f"--metric_for_best_model must be one of {', '.join(_BEST_MODEL_SCORES)}, not {metric}")
