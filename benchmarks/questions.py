@@ -20,7 +20,6 @@ WEBNLG = MINILM | {"corpus": "webnlg", "texts": 1500, "num_train_epochs": 6}
 PLAIN = WEBNLG | {"class_aware_sampling": False}
 ENGLISH = {"corpus": "webnlg", "texts": 1500, "num_train_epochs": 3, "encoder_layers": 4}
 CHINESE = {"corpus": "duie", "texts": 500, "num_train_epochs": 8, "encoder_layers": 4}
-CONLL04 = {"corpus": "conll04", "texts": 300}
 
 TABLES = {
     "variants": {
@@ -41,7 +40,6 @@ TABLES = {
         "bert-base-chinese_plain": CHINESE | {"model_name_or_path": ZH, "class_aware_sampling": False},
         "xlm-roberta-base": CHINESE | {"model_name_or_path": "FacebookAI/xlm-roberta-base"},
     },
-    "frozen": {"none_frozen": CONLL04, "half_frozen": CONLL04 | {"change": variants.half_frozen}},
     "sizes": {f"{texts}_texts": MINILM | {"corpus": "webnlg", "texts": texts} for texts in (100, 300, 1000)},
 }
 

@@ -76,9 +76,3 @@ def learned_loss_weights(trainer):
 
     model.head.loss = head_loss
     model.register_forward_hook(reweigh)
-
-
-def half_frozen(trainer):
-    """The embeddings and the lower half of the encoder's layers stay as they are."""
-    encoder = trainer.model.encoder.requires_grad_(False)
-    encoder.encoder.layer[encoder.config.num_hidden_layers // 2 :].requires_grad_(True)
