@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hf_relex.corpora.catalog import CORPORA, Corpus, corpus_schema
@@ -28,6 +29,7 @@ class TrainingData:
     schema: Schema
     language: str
     corpus: Corpus | None  # if it is a known one
+    taught: Sequence[str] = ()  # the splits that hold a teacher's labels
 
     def digest(self) -> str:
         """Changes with the content of what is trained and validated on, but not with where it was read."""
@@ -58,6 +60,7 @@ def load_training_data(
     seed = args.seed if args.data_seed is None else args.data_seed
     if args.irrelevant_file:
         given = with_irrelevant_texts({"train": [], **given}, args, seed)
+    labelled = {id(record) for records in given.values() for record in records}
     if args.text_file:
         given = with_teachers_labels(given, args)
     report([finding.summary() for finding in check_splits(given)])
@@ -67,7 +70,9 @@ def load_training_data(
     report(used.notes)
     splits = used.splits
     logger.info("Texts: %s.", ", ".join(f"{len(records):,} {split}" for split, records in splits.items()))
-    return TrainingData(splits, _schema(args, splits["train"], corpus), detect_language(splits["train"]), corpus)
+    taught = [split for split, records in splits.items() if not labelled.issuperset(map(id, records))]
+    schema = _schema(args, splits["train"], corpus)
+    return TrainingData(splits, schema, detect_language(splits["train"]), corpus, taught)
 
 
 def _schema(args: RelexTrainingArguments, records: list[Record], corpus: Corpus | None) -> Schema:

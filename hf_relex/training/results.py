@@ -23,13 +23,11 @@ def describe_data(
     source = (args.train_file or args.dataset_name) if train is None else train
     on_hub = data.corpus is None and isinstance(source, str) and source != "-" and not _is_local(source)
     given_apart = {"validation": (validation, args.validation_file), "test": (test, args.test_file)}
-    is_split_off = data.corpus is None and validation is None and args.validation_file is None
-    taught = ["train", *["validation"] * is_split_off] if args.text_file else []
     return {
         "corpus": data.corpus.name if data.corpus else None,
         "hub_dataset": source if on_hub else None,
         "language": data.corpus.language if data.corpus else data.language,
-        "labelled_by_teacher": taught,
+        "labelled_by_teacher": list(data.taught),
         "splits": {
             split: {
                 "texts": len(records),
