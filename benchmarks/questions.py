@@ -37,7 +37,6 @@ TABLES = {
     },
     "chinese": {
         "bert-base-chinese": CHINESE | {"model_name_or_path": ZH},
-        "bert-base-chinese_plain": CHINESE | {"model_name_or_path": ZH, "class_aware_sampling": False},
         "xlm-roberta-base": CHINESE | {"model_name_or_path": "FacebookAI/xlm-roberta-base"},
     },
     "sizes": {f"{texts}_texts": MINILM | {"corpus": "webnlg", "texts": texts} for texts in (100, 300, 1000)},
