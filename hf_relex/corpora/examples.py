@@ -42,17 +42,16 @@ def choose_windows(records: Sequence[AlignedRecord], max_size: int) -> WindowSet
         for start, end in map(_closest_extent, aligned.triples):
             reaches.append(end - start)
             crossings.append(bisect_right(edges, start) < bisect_left(edges, end))
-    overlap = 0
-    if reaches and np.mean(crossings) > _CROSSING_SHARE:
-        overlap = min(int(np.quantile(reaches, _REACH_QUANTILE, method="higher")), max_size // 2)
     lengths = np.array([len(aligned.tokens) for aligned in records])
     typical = int(np.clip(np.median(lengths), 1, _MAX_TYPICAL_SIZE))
-    several = np.mean(np.array(sentences) > 1) >= _SEVERAL_SENTENCES_SHARE
-    size = min(max(2 * overlap, typical if several else 1), max_size)
-    max_whole = min(int(lengths[lengths <= max_size].max(initial=max(size, typical))), max_size)
+    size, overlap = 1, 0
     # Short excerpts never change their topic, so their model would join the entities of unrelated sentences.
-    if lengths.max() <= max_size and np.median(sentences) <= _EXCERPT_SENTENCES:
-        size, overlap = 1, 0
+    if lengths.max() > max_size or np.median(sentences) > _EXCERPT_SENTENCES:
+        if reaches and np.mean(crossings) > _CROSSING_SHARE:
+            overlap = min(int(np.quantile(reaches, _REACH_QUANTILE, method="higher")), max_size // 2)
+        several = np.mean(np.array(sentences) > 1) >= _SEVERAL_SENTENCES_SHARE
+        size = min(max(2 * overlap, typical if several else 1), max_size)
+    max_whole = min(int(lengths[lengths <= max_size].max(initial=max(size, typical))), max_size)
     return WindowSettings(size, overlap, max_whole, max_size)
 
 

@@ -16,7 +16,7 @@ from hf_relex.corpora.splits import training_splits
 from hf_relex.models.errors import InputError
 from hf_relex.models.records import Record, Schema
 from hf_relex.training.arguments import RelexTrainingArguments
-from hf_relex.training.unlabelled import with_irrelevant_texts, with_teachers_labels
+from hf_relex.training.unlabelled import teachers_records, with_irrelevant_texts
 
 logger = logging.getLogger(__name__)
 
@@ -60,9 +60,8 @@ def load_training_data(
     seed = args.seed if args.data_seed is None else args.data_seed
     if args.irrelevant_file:
         given = with_irrelevant_texts({"train": [], **given}, args, seed)
-    labelled = {id(record) for records in given.values() for record in records}
-    if args.text_file:
-        given = with_teachers_labels(given, args)
+    taught = teachers_records(given, args) if args.text_file else []
+    given = {**given, "train": given.get("train", []) + taught}
     report([finding.summary() for finding in check_splits(given)])
 
     corpus = CORPORA.get(train) if isinstance(train, str) else None
@@ -70,9 +69,10 @@ def load_training_data(
     report(used.notes)
     splits = used.splits
     logger.info("Texts: %s.", ", ".join(f"{len(records):,} {split}" for split, records in splits.items()))
-    taught = [split for split, records in splits.items() if not labelled.issuperset(map(id, records))]
+    taught_texts = {record["text"] for record in taught}
+    taught_splits = [split for split, records in splits.items() if any(r["text"] in taught_texts for r in records)]
     schema = _schema(args, splits["train"], corpus)
-    return TrainingData(splits, schema, detect_language(splits["train"]), corpus, taught)
+    return TrainingData(splits, schema, detect_language(splits["train"]), corpus, taught_splits)
 
 
 def _schema(args: RelexTrainingArguments, records: list[Record], corpus: Corpus | None) -> Schema:

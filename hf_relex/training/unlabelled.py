@@ -24,7 +24,8 @@ def with_irrelevant_texts(given: Splits, args: RelexTrainingArguments, seed: int
     return {split: own + added.get(split, []) for split, own in given.items()}
 
 
-def with_teachers_labels(given: Splits, args: RelexTrainingArguments) -> dict[str, list[Record]]:
+def teachers_records(given: Splits, args: RelexTrainingArguments) -> list[Record]:
+    """The texts of `--text_file` that the given splits lack, with the teacher's triples."""
     records = _new_texts(str(args.text_file), given, args)
     teacher = load_pipeline(
         str(args.teacher_model), "triple-extraction", cache_dir=args.cache_dir, token=args.hub_token, device=args.device
@@ -43,7 +44,7 @@ def with_teachers_labels(given: Splits, args: RelexTrainingArguments) -> dict[st
     if not found:
         raise InputError(f"{args.text_file}: the teacher finds no triple here: give texts like those it was trained on")
     logger.info("The teacher found %s in %s.", counted(found, "triple"), counted(len(records), "text"))
-    return {**given, "train": given.get("train", []) + records}
+    return records
 
 
 def _new_texts(path: str, given: Splits, args: RelexTrainingArguments) -> list[Record]:
