@@ -11,6 +11,7 @@ from hf_relex.export.smoothing import smoothed_copy
 from hf_relex.inference.loading import load_pipeline
 from hf_relex.inference.spo_evaluation import predict_triples, score_extraction
 from hf_relex.models.errors import InputError
+from hf_relex.models.hardware import safe_weight_bits
 from hf_relex.models.onnx_files import EXPORT_FOLDER, MANIFEST_NAME, weights_digest, write_manifest
 from hf_relex.models.onnx_runner import OnnxRunner
 from hf_relex.models.records import Record
@@ -31,14 +32,16 @@ def export_tagger(folder: Path, records: Sequence[Record]) -> dict[str, Any]:
 
     if not (float_f1 := f1()):
         raise InputError("the model finds none of the validation file's triples, so an export cannot be checked on it")
+    texts, weight_bits = [record["text"] for record in records], safe_weight_bits()
     with TemporaryDirectory(dir=folder, prefix=".exporting-") as scratch:
-        for precision, graphs in _candidates(pipeline, [record["text"] for record in records], Path(scratch)):
-            pipeline.onnx = OnnxRunner(graphs)
+        for precision, graphs in _candidates(pipeline, texts, weight_bits, Path(scratch)):
+            pipeline.onnx = OnnxRunner(graphs, weight_bits)
             score = f1()
             logger.info("%s: F1 %.2f, against the model's %.2f.", precision, 100 * score, 100 * float_f1)
             if score >= float_f1 - MAX_LOSS:
                 manifest = {
                     "precision": precision,
+                    "weight_bits": weight_bits,
                     "f1": score,
                     "float_f1": float_f1,
                     "validation_texts": len(records),
@@ -50,11 +53,11 @@ def export_tagger(folder: Path, records: Sequence[Record]) -> dict[str, Any]:
     raise InputError(f"every export loses over {100 * MAX_LOSS} F1, so none was kept")
 
 
-def _candidates(pipeline: Any, texts: Sequence[str], scratch: Path) -> Iterator[tuple[str, Path]]:
+def _candidates(pipeline: Any, texts: Sequence[str], weight_bits: int, scratch: Path) -> Iterator[tuple[str, Path]]:
     """The fastest first."""
-    write_float_graphs(smoothed_copy(pipeline, texts), scratch / "smoothed")
+    write_float_graphs(smoothed_copy(pipeline, texts, weight_bits), scratch / "smoothed")
     for precision, spare_narrowing in (("int8", False), ("partly int8", True)):
-        write_int8_graphs(scratch / "smoothed", scratch / precision, spare_narrowing)
+        write_int8_graphs(scratch / "smoothed", scratch / precision, weight_bits, spare_narrowing)
         yield precision, scratch / precision
     write_float_graphs(pipeline.model, scratch / "float32")
     yield "float32", scratch / "float32"

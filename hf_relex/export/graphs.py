@@ -57,7 +57,7 @@ def write_float_graphs(model: Any, folder: Path) -> None:
         program.save(folder / graph_name(stage))
 
 
-def write_int8_graphs(float_folder: Path, folder: Path, spare_narrowing: bool) -> None:
+def write_int8_graphs(float_folder: Path, folder: Path, weight_bits: int, spare_narrowing: bool) -> None:
     """`spare_narrowing` leaves each feed-forward block's second product in float32: its inputs have the outliers."""
     folder.mkdir()
     encoder_graph, head_graph = map(graph_name, STAGES)
@@ -73,6 +73,7 @@ def write_int8_graphs(float_folder: Path, folder: Path, spare_narrowing: bool) -
             folder / encoder_graph,
             op_types_to_quantize=["MatMul"],
             per_channel=True,
+            reduce_range=weight_bits == 7,
             weight_type=QuantType.QInt8,
             nodes_to_exclude=narrowing if spare_narrowing else [],
             use_external_data_format=sum(file.stat().st_size for file in float_folder.iterdir()) > _MAX_FILE_BYTES,

@@ -15,11 +15,11 @@ from torch import Tensor, nn
 from hf_relex.models.windows import pad_windows
 
 _SAMPLED_WINDOWS = 64
-_WEIGHT_STEPS = 127
+_WEIGHT_STEPS = {8: 127, 7: 64}  # by bits, as ONNX Runtime's quantiser takes them
 
 
 @torch.no_grad()
-def smoothed_copy(pipeline: Any, texts: Sequence[str]) -> Any:
+def smoothed_copy(pipeline: Any, texts: Sequence[str], weight_bits: int) -> Any:
     """The pipeline's model, with the layers of `score_spans` fitted to the inputs that these texts give them."""
     model = copy.deepcopy(pipeline.model).eval()
     peaks: dict[nn.Linear, list[Tensor]] = {}
@@ -37,15 +37,15 @@ def smoothed_copy(pipeline: Any, texts: Sequence[str]) -> Any:
     for hook in hooks:
         hook.remove()
     for layer in peaks:
-        _smooth(layer, torch.stack(peaks[layer]).amax(0), torch.stack(means[layer]).mean(0))
+        _smooth(layer, torch.stack(peaks[layer]).amax(0), torch.stack(means[layer]).mean(0), _WEIGHT_STEPS[weight_bits])
     return model
 
 
-def _smooth(layer: nn.Linear, peak: Tensor, mean: Tensor) -> None:
+def _smooth(layer: nn.Linear, peak: Tensor, mean: Tensor, steps: int) -> None:
     """The scales depend on the input alone, so layers that share an input go on sharing its int8 form."""
     scale = (peak / peak.mean().clamp(min=1e-6)).clamp(min=1).sqrt()
     weight = layer.weight * scale
-    step = weight.abs().amax(1, keepdim=True).clamp(min=1e-12) / _WEIGHT_STEPS
+    step = weight.abs().amax(1, keepdim=True).clamp(min=1e-12) / steps
     layer.weight = nn.Parameter((weight / step).round() * step)
     correction = (weight - layer.weight) @ (mean / scale)
     layer.bias = nn.Parameter(correction if layer.bias is None else layer.bias + correction)

@@ -15,6 +15,12 @@ def has_native_bfloat16(device: torch.device) -> bool:
     return False
 
 
+def safe_weight_bits() -> int:
+    """How wide a weight may be in this processor's fastest int8 products. On x86 without VNNI, eight bits overflow."""
+    flags = torch.cpu.get_capabilities()
+    return 7 if flags["architecture"] == "x86_64" and not (flags.get("avx512_vnni") or flags.get("avx_vnni")) else 8
+
+
 def limit_kernel_cache() -> None:
     """oneDNN keeps a kernel for each of the last 1,024 shapes. Batches differ in shape, and that grows to gigabytes."""
     for variable in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):

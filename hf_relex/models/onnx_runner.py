@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from .errors import InputError
+from .hardware import safe_weight_bits
 
 STAGES = ("score_spans", "score_pairs")
 
@@ -19,7 +20,7 @@ _SLOW_FUSIONS = ["SkipLayerNormFusion"]  # on a CPU, four times slower than the 
 class OnnxStages:
     """Stands in for the model's `score_spans` and `score_pairs`, on the CPU."""
 
-    def __init__(self, folder: Path, threads: int) -> None:
+    def __init__(self, folder: Path, threads: int, weight_bits: int) -> None:
         try:
             import onnxruntime
         except ImportError:
@@ -30,10 +31,8 @@ class OnnxStages:
         options.log_severity_level = 3
         # The two sessions and torch each have their own threads, so idle ones must give up their cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        # Without this, int8 products overflow on x86 processors that lack VNNI.
-        flags = torch.cpu.get_capabilities()
-        if not (flags.get("avx512_vnni") or flags.get("avx_vnni")):
-            options.add_session_config_entry("session.x64quantprecision", "1")
+        if weight_bits > safe_weight_bits():
+            options.add_session_config_entry("session.x64quantprecision", "1")  # slower products that cannot overflow
         self._sessions = {
             stage: onnxruntime.InferenceSession(
                 folder / graph_name(stage), options, ["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
@@ -58,10 +57,10 @@ class OnnxRunner:
 
     tokens_per_batch = 384
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, weight_bits: int) -> None:
         self._threads = torch.get_num_threads()
-        self._one_core = OnnxStages(folder, 1)
-        self._all_cores = OnnxStages(folder, self._threads) if self._threads > 1 else self._one_core
+        self._one_core = OnnxStages(folder, 1, weight_bits)
+        self._all_cores = OnnxStages(folder, self._threads, weight_bits) if self._threads > 1 else self._one_core
 
     def map(self, work: Callable[[OnnxStages, Any], Any], batches: Sequence[Any]) -> list[Any]:
         """`work(stages, batch)` for each batch, in order."""
@@ -84,7 +83,8 @@ def exported_runner(model: Any) -> OnnxRunner:
         raise InputError("the onnx backend has its own precision: leave out dtype")
     if not model.saved_export.fits(model):
         raise InputError(f"this model's ONNX export was made from other weights: {remedy}")
-    return OnnxRunner(model.saved_export.files()[graph_name(STAGES[0])].parent)
+    folder = model.saved_export.files()[graph_name(STAGES[0])].parent
+    return OnnxRunner(folder, model.saved_export.manifest.get("weight_bits", 8))
 
 
 def graph_name(stage: str) -> str:

@@ -3,6 +3,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import onnx
 import pytest
 import torch
 from transformers import AutoModel, pipeline
@@ -11,6 +12,7 @@ from hf_relex.cli.main import main
 from hf_relex.export import checked_export
 from hf_relex.export.graphs import write_float_graphs
 from hf_relex.models.errors import InputError
+from hf_relex.models.onnx_files import write_manifest
 from hf_relex.models.onnx_runner import OnnxStages
 
 
@@ -25,6 +27,28 @@ def test_the_export_finds_the_same_triples(exported_dir, toy_records):
     expected = pipeline("triple-extraction", model=exported_dir, dtype="float32")(texts)
     assert facts(exported(texts)) == facts(expected)
     assert facts([exported(texts[2])]) == facts(expected[2:3])
+
+
+@pytest.mark.parametrize(("bits", "largest"), [(7, 64), (8, 127)])
+def test_an_export_for_either_kind_of_processor_runs_on_this_one(
+    tagger_dir, toy_records, tmp_path, monkeypatch, bits, largest
+):
+    shutil.copytree(tagger_dir, tmp_path, dirs_exist_ok=True)
+    monkeypatch.setattr(checked_export, "safe_weight_bits", lambda: bits)
+    manifest = checked_export.export_tagger(tmp_path, toy_records)
+    assert (manifest["precision"], manifest["weight_bits"]) == ("int8", bits)
+    tensors = map(onnx.numpy_helper.to_array, onnx.load(tmp_path / "onnx" / "score_spans.onnx").graph.initializer)
+    assert max(abs(tensor.astype(int)).max() for tensor in tensors if tensor.dtype == "int8") == largest
+
+    def scores():
+        results = pipeline("triple-extraction", model=str(tmp_path), backend="onnx")(toy_records)
+        return [triple["score"] for triples in results for triple in triples]
+
+    # A manifest that names no width gets the products that cannot overflow.
+    own = scores()
+    del manifest["weight_bits"]
+    write_manifest(tmp_path / "onnx", manifest)
+    assert own and own == pytest.approx(scores(), abs=1e-4)
 
 
 def test_batches_spread_over_cores_give_the_same_results_in_order(exported_dir, toy_records):
@@ -57,7 +81,7 @@ def test_float_graphs_give_the_models_logits_at_other_sizes_and_under_padding(
     model = make_trainer(model_name_or_path=encoder, head=head, config_overrides={"head_size": 16}).model.eval()
     model.capital.data.normal_()
     write_float_graphs(model, tmp_path / "graphs")
-    stages = OnnxStages(tmp_path / "graphs", 1)
+    stages = OnnxStages(tmp_path / "graphs", 1, 8)
     for lengths, mentions in (([150, 4], 9), ([3], 1)):
         mask = torch.arange(lengths[0]) < torch.tensor(lengths)[:, None]
         inputs = {"input_ids": torch.randint(5, 99, mask.shape) * mask, "attention_mask": mask.long()}
@@ -100,7 +124,7 @@ def test_an_export_that_loses_f1_is_not_kept(tagger_dir, exported_dir, toy_recor
         for record in toy_records
     ]
 
-    def other_graphs(float_folder, folder, spare_narrowing):
+    def other_graphs(float_folder, folder, weight_bits, spare_narrowing):
         shutil.copytree(Path(exported_dir, "onnx"), folder)
 
     monkeypatch.setattr(checked_export, "write_int8_graphs", other_graphs)
