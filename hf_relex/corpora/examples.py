@@ -13,7 +13,7 @@ from hf_relex.models.windows import Window, WindowSettings, make_windows, senten
 TOO_FAR_APART = "subject and object are too far apart for one window"
 
 _REACH_QUANTILE = 0.99
-_CROSSING_SHARE = 0.02  # where fewer relations than this cross a sentence end, windows do not overlap
+_CROSSING_SHARE = 0.02  # where fewer relations than this cross a sentence end, windows neither overlap nor look back
 _SEVERAL_SENTENCES_SHARE = 0.1  # where fewer texts than this have several sentences, a window is one sentence
 _EXCERPT_SENTENCES = 3
 _MAX_TYPICAL_SIZE = 128
@@ -44,15 +44,15 @@ def choose_windows(records: Sequence[AlignedRecord], max_size: int) -> WindowSet
             crossings.append(bisect_right(edges, start) < bisect_left(edges, end))
     lengths = np.array([len(aligned.tokens) for aligned in records])
     typical = int(np.clip(np.median(lengths), 1, _MAX_TYPICAL_SIZE))
-    size, overlap = 1, 0
+    size, overlap, crosses = 1, 0, bool(reaches and np.mean(crossings) > _CROSSING_SHARE)
     # Short excerpts never change their topic, so their model would join the entities of unrelated sentences.
     if lengths.max() > max_size or np.median(sentences) > _EXCERPT_SENTENCES:
-        if reaches and np.mean(crossings) > _CROSSING_SHARE:
+        if crosses:
             overlap = min(int(np.quantile(reaches, _REACH_QUANTILE, method="higher")), max_size // 2)
         several = np.mean(np.array(sentences) > 1) >= _SEVERAL_SENTENCES_SHARE
         size = min(max(2 * overlap, typical if several else 1), max_size)
     max_whole = min(int(lengths[lengths <= max_size].max(initial=max(size, typical))), max_size)
-    return WindowSettings(size, overlap, max_whole, max_size)
+    return WindowSettings(size, overlap, max_whole, max_size, looks_back=crosses and not overlap)
 
 
 def tag_windows(aligned: AlignedRecord, settings: WindowSettings) -> tuple[list[TaggedWindow], list[Unplaced]]:

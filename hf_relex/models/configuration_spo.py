@@ -30,6 +30,7 @@ class SpoTaggerConfig(RelexConfig):
         max_mentions: The most mentions that are paired in one window. A warning says when confident ones exceed it.
         window_size: In a long text, sentences are gathered into windows of this many tokens.
         window_overlap: The least number of tokens that a window shares with the one before.
+        looks_back: If windows do not overlap, read one that yields no triple again, after the one before it.
         max_whole_tokens: A text of up to this many tokens is one window.
         max_window_size: The most tokens that the encoder reads, special ones not counted.
     """
@@ -50,6 +51,7 @@ class SpoTaggerConfig(RelexConfig):
     max_mentions: int = 256
     window_size: int = 128
     window_overlap: int = 32
+    looks_back: bool = False
     max_whole_tokens: int = 256
     max_window_size: int = 510
 
@@ -71,7 +73,8 @@ class SpoTaggerConfig(RelexConfig):
         limit = self.max_window_size
         size = min(self.window_size, limit)
         whole = min(max(self.max_whole_tokens, size), limit)
-        return WindowSettings(size, min(self.window_overlap, size // 2), whole, limit)
+        overlap = min(self.window_overlap, size // 2)
+        return WindowSettings(size, overlap, whole, limit, self.looks_back and not overlap)
 
     def threshold_for(self, predicate: str) -> float:
         return (self.thresholds or {}).get(predicate, DEFAULT_THRESHOLD)

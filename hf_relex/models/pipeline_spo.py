@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -15,7 +16,7 @@ from .mentions import is_real, select_mentions
 from .onnx_runner import exported_runner
 from .pipeline_base import RelexPipeline, batches_within
 from .records import Triple, comparable
-from .windows import Window, make_windows, pad_windows
+from .windows import Window, joined, make_windows, pad_windows
 
 _PAIRS_PER_BATCH = {"cpu": 1024}
 _PAIRS_PER_ACCELERATOR_BATCH = 131072
@@ -26,6 +27,9 @@ class _Text:
     text: str
     windows: list[Window]
     pairs: list[MentionPair]
+
+
+_Reading = tuple[_Text, Window, list[MentionPair]]
 
 
 class TripleExtractionPipeline(RelexPipeline):
@@ -103,24 +107,24 @@ class TripleExtractionPipeline(RelexPipeline):
         predicates: set[str] | None = None,
     ) -> list[_Text]:
         config: Any = self.model.config
+        looks_back = config.windows.looks_back
 
         def least_score(predicate: str) -> float:
             if predicates is not None and predicate not in predicates:
                 return math.inf
             return config.threshold_for(predicate) if threshold is None else threshold
 
-        decoder = TripleDecoder(config, [least_score(predicate) for predicate in config.labels], self.device)
-        owners = [text for text in texts for _ in text.windows]
-        windows = [window for text in texts for window in text.windows]
-        batches = list(self.batches([len(window) for window in windows], batch_size))
-
-        def find(stages: Any, batch: list[int]) -> list[tuple[int, MentionPair]]:
-            return list(self._find_pairs(stages, [windows[index] for index in batch], decoder))
-
-        found = self.onnx.map(find, batches) if self.onnx else [find(self.model, batch) for batch in batches]
-        for batch, pairs in zip(batches, found, strict=True):
-            for row, pair in pairs:
-                owners[batch[row]].pairs.append(pair)
+        least = {predicate: least_score(predicate) for predicate in config.labels}
+        # The model's own thresholds decide where to look back, so that options only ever filter the same findings.
+        decoded = [min(least[name], config.threshold_for(name) if looks_back else math.inf) for name in least]
+        decoder = TripleDecoder(config, decoded, self.device)
+        windows = [(text, window) for text in texts for window in text.windows]
+        found = self._read([window for _, window in windows], decoder, batch_size)
+        readings = [(text, window, pairs) for (text, window), pairs in zip(windows, found, strict=True)]
+        if looks_back:
+            readings += self._look_back(readings, decoder, batch_size)
+        for text, _, pairs in readings:
+            text.pairs.extend(pair for pair in pairs if pair.score >= least[pair.predicate])
         return texts
 
     def postprocess(  # type: ignore[override]
@@ -130,6 +134,36 @@ class TripleExtractionPipeline(RelexPipeline):
         if subjects is None:
             return results
         return [[triple for triple in triples if comparable(triple["subject"]) in subjects] for triples in results]
+
+    def _read(self, windows: list[Window], decoder: TripleDecoder, batch_size: int | None) -> list[list[MentionPair]]:
+        batches = list(self.batches([len(window) for window in windows], batch_size))
+
+        def find(stages: Any, batch: list[int]) -> list[tuple[int, MentionPair]]:
+            return list(self._find_pairs(stages, [windows[index] for index in batch], decoder))
+
+        found = self.onnx.map(find, batches) if self.onnx else [find(self.model, batch) for batch in batches]
+        by_window: list[list[MentionPair]] = [[] for _ in windows]
+        for batch, pairs in zip(batches, found, strict=True):
+            for row, pair in pairs:
+                by_window[batch[row]].append(pair)
+        return by_window
+
+    def _look_back(self, readings: list[_Reading], decoder: TripleDecoder, batch_size: int | None) -> list[_Reading]:
+        """For each window that states nothing alone, the pairs of its objects with subjects in the window before."""
+        config: Any = self.model.config
+        longest = config.windows.max_whole
+        again = [
+            (text, joined(before, window), window.tokens.char_starts[window.start])
+            for (earlier, before, _), (text, window, pairs) in pairwise(readings)
+            if earlier is text
+            and window.end - before.start <= longest
+            and not any(pair.score >= config.threshold_for(pair.predicate) for pair in pairs)
+        ]
+        found = self._read([window for _, window, _ in again], decoder, batch_size)
+        return [
+            (text, window, [pair for pair in pairs if pair.subject_end <= cut <= pair.object_start])
+            for (text, window, cut), pairs in zip(again, found, strict=True)
+        ]
 
     def _find_pairs(
         self, stages: Any, windows: list[Window], decoder: TripleDecoder

@@ -28,6 +28,7 @@ class WindowSettings:
     overlap: int  # a window starts at least this far before the end of the one before
     max_whole: int  # a text up to this length is one window
     max_size: int  # what the encoder can read; a sentence up to this length is not cut
+    looks_back: bool = False  # a window without a triple is read again, after the one before it
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +91,10 @@ def make_windows(text: str, tokens: Tokens, settings: WindowSettings) -> list[Wi
         start = sentence_start if sentence_start > max(start, end - settings.size) else max(latest, start + 1)
         reached = end
     return windows
+
+
+def joined(first: Window, second: Window) -> Window:
+    return Window(first.tokens, first.start, second.end, first.mention_start, second.mention_end)
 
 
 def pad_windows(windows: Sequence[Window], tokenizer: TextTokenizer) -> dict[str, torch.Tensor]:

@@ -18,7 +18,7 @@ from hf_relex.models.mentions import is_real, select_mentions, take
 from hf_relex.models.records import Record
 
 _LAYERS = ("head", "head_size", "embeds_capitals")
-_WINDOW_SIZES = ("window_size", "window_overlap", "max_whole_tokens")
+_WINDOW_SIZES = ("window_size", "window_overlap", "looks_back", "max_whole_tokens")
 _WINDOW_INPUTS = ("input_ids", "attention_mask", "start_mask", "end_mask", "capitals")
 
 

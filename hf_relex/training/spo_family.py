@@ -60,6 +60,7 @@ class SpoFamily(Family):
             "embeds_capitals": text_tokenizer.loses_case and data.language != "zh",
             "window_size": windows.size,
             "window_overlap": windows.overlap,
+            "looks_back": windows.looks_back,
             "max_whole_tokens": windows.max_whole,
             "max_window_size": windows.max_size,
         }
@@ -92,13 +93,16 @@ class SpoFamily(Family):
 
     def predict(self, pipeline: Any, records: Sequence[Record]) -> list[list[Triple]]:
         """With unscaled scores."""
-        scaling = _scaling(self.model)
+        config, scaling = self.model.config, _scaling(self.model)
+        thresholds = config.thresholds  # they decide where the pipeline looks back
+        config.thresholds = {name: float(scaling.inverse()(config.threshold_for(name))) for name in config.labels}
         self._set_scaling(Scaling())
         try:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".*confident mentions")  # as is to be expected of the first epochs
                 return predict_triples(pipeline, records, LEAST_THRESHOLD)
         finally:
+            config.thresholds = thresholds
             self._set_scaling(scaling)
 
     def calibrate(self, predictions: Sequence[list[Triple]], records: Sequence[Record]) -> None:
