@@ -64,7 +64,7 @@ class Clock(TrainerCallback):
 
 def build_trainer(folder, splits, **settings):
     args = RelexTrainingArguments(str(folder), disable_tqdm=True, overwrite_output_dir=True, **settings)
-    trainer = RelexTrainer(args, splits["train"], splits["validation"])
+    trainer = RelexTrainer(args) if args.dataset_name else RelexTrainer(args, splits["train"], splits["validation"])
     trainer.remove_callback(PrinterCallback)
     return trainer
 

@@ -63,6 +63,8 @@ def main():
     splits["validation"] = splits["validation"][: args.validation_texts]
     settings = {"model_name_or_path": args.encoder, "encoder_layers": args.encoder_layers}
     settings["num_train_epochs"] = args.epochs
+    if not (args.texts or args.validation_texts):
+        settings["dataset_name"] = args.corpus  # so that the tagger's run is the corpus's recipe, with its card
     parts = args.corpus, args.texts, args.validation_texts, Path(args.encoder).name, args.encoder_layers, args.epochs
     folder = args.output_dir / "-".join(str(part) for part in parts if part)
 

@@ -31,6 +31,11 @@ TABLES = {
         "pointer": PLAIN | {"head": "pointer"},
         "learned_loss_weights": PLAIN | {"change": variants.learned_loss_weights},
     },
+    "optimising": {
+        "default": WEBNLG,
+        "layer_wise_rates": WEBNLG | {"change": variants.layer_wise_rates},
+        "weight_averaging": WEBNLG | {"change": variants.weight_averaging},
+    },
     "english": {
         "bert-base-cased": ENGLISH | {"model_name_or_path": "google-bert/bert-base-cased"},
         "roberta-base": ENGLISH | {"model_name_or_path": "FacebookAI/roberta-base"},

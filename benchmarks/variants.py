@@ -5,6 +5,7 @@ from collections import Counter
 
 import torch
 from torch.nn import functional
+from transformers import TrainerCallback
 
 from hf_relex.training.sampling import class_aware_weights
 
@@ -76,3 +77,31 @@ def learned_loss_weights(trainer):
 
     model.head.loss = head_loss
     model.register_forward_hook(reweigh)
+
+
+def layer_wise_rates(trainer):
+    """The encoder's learning rate rises by a factor of four from its embeddings to its top layer, about the default."""
+    model, groups = trainer.model, trainer._parameter_groups()
+    layers = model.encoder.encoder.layer
+    depths = dict.fromkeys(model.encoder.parameters(), 0)
+    depths |= {weights: (n + 1) / len(layers) for n, layer in enumerate(layers) for weights in layer.parameters()}
+    trainer._parameter_groups = lambda: [
+        group | {"params": [weights], "lr": group["lr"] * 4 ** (depths.get(weights, 0.5) - 0.5)}
+        for group in groups
+        for weights in group["params"]
+    ]
+
+
+def weight_averaging(trainer):
+    """The run ends with a moving average of its weights, over about the last tenth of its steps."""
+    averages = [weights.detach().clone() for weights in trainer.model.parameters()]
+
+    class Averaging(TrainerCallback):
+        @torch.no_grad()
+        def on_step_end(self, args, state, control, model, **_):
+            for average, weights in zip(averages, model.parameters(), strict=True):
+                average.lerp_(weights, 10 / state.max_steps)
+                if state.global_step == state.max_steps:
+                    weights.copy_(average)
+
+    trainer.add_callback(Averaging())
