@@ -1,9 +1,14 @@
 """Changes that make training faster and leaner on a CPU, and leave the saved model as it was."""
 
+import ctypes
+import platform
+
 import torch
 from torch import Tensor, nn
 
 from hf_relex.models.hardware import limit_kernel_cache
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from malloc.h
 
 
 class ByteDropout(nn.Dropout):
@@ -18,8 +23,17 @@ class ByteDropout(nn.Dropout):
         return values * (kept.view(torch.uint8).to(values.dtype) * (256 / (256 - dropped)))
 
 
+def keep_freed_memory() -> None:
+    """glibc gives a step's activations back to the kernel, which must then map and zero them for the next step."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_TRIM_THRESHOLD, -1)
+        mallopt(_M_MMAP_MAX, 0)
+
+
 def tune_for_cpu(model: nn.Module) -> None:
     limit_kernel_cache()
+    keep_freed_memory()
     for module in model.modules():
         if type(module) is nn.Dropout:
             module.__class__ = ByteDropout
