@@ -32,7 +32,7 @@ TABLES = {
         "learned_loss_weights": PLAIN | {"change": variants.learned_loss_weights},
     },
     "optimising": {
-        "default": WEBNLG,
+        "class_aware_sampling": WEBNLG,
         "layer_wise_rates": WEBNLG | {"change": variants.layer_wise_rates},
         "weight_averaging": WEBNLG | {"change": variants.weight_averaging},
     },
