@@ -25,7 +25,8 @@ from hf_relex.models.tokens import TextTokenizer
 from hf_relex.training.sampling import FILLER, LengthSampler
 
 HEAD_SIZE = 64
-TOKENS_PER_BATCH = 1024
+TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16384}
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Setup:
     is_tuned: bool  # batches by length, the hardware's best precision, and fused AdamW with warm-up and clipping
 
     def autocast(self):
-        return torch.autocast("cpu", enabled=self.is_tuned and has_native_bfloat16(torch.device("cpu")))
+        return torch.autocast(DEVICE.type, torch.bfloat16, enabled=self.is_tuned and has_native_bfloat16(DEVICE))
 
 
 AS_SHIPPED, TUNED = Setup(128, False), Setup(512, True)
@@ -52,6 +53,7 @@ class GPLinker(torch.nn.Module):
         self.predicates = list(predicates)
         self.settings = json.dumps([encoder, self.predicates, layers])
         self.tokenizer = TextTokenizer(AutoTokenizer.from_pretrained(encoder))
+        self.to(DEVICE)
 
     def save(self, path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -66,7 +68,7 @@ class GPLinker(torch.nn.Module):
 
     def forward(self, texts_ids):
         wrapped = [torch.tensor([*self.tokenizer.prefix, *ids.tolist(), *self.tokenizer.suffix]) for ids in texts_ids]
-        ids = pad_sequence(wrapped, batch_first=True)
+        ids = pad_sequence(wrapped, batch_first=True).to(DEVICE)
         hidden = self.bert([ids, torch.zeros_like(ids)])
         return [table(hidden, ids.gt(0).long()).float() for table in self.tables]
 
@@ -96,7 +98,8 @@ class GPLinker(torch.nn.Module):
             for text, row in enumerate(cells):
                 for table, pairs in enumerate(row):
                     true[text, table, : len(pairs)] = [first * width + second for first, second in pairs]
-            loss = SparseMultilabelCategoricalCrossentropy(mask_zero=True)(logits.flatten(2), torch.from_numpy(true))
+            true = torch.from_numpy(true).to(DEVICE)
+            loss = SparseMultilabelCategoricalCrossentropy(mask_zero=True)(logits.flatten(2), true)
             losses.append(loss.sum(1).mean())
         return sum(losses) / len(losses)
 
@@ -106,17 +109,18 @@ class GPLinker(torch.nn.Module):
         tokens = list(self.tokenizer(texts))
         texts_ids = [one.ids[: setup.max_tokens - 2] for one in tokens]
         triples = [[] for _ in texts]
+        budget = TOKENS_PER_BATCH[DEVICE.type] if setup.is_tuned else 0
         with setup.autocast():
-            for batch in batches_within(list(map(len, texts_ids)), TOKENS_PER_BATCH if setup.is_tuned else 0):
-                tables = [table.numpy() for table in self([texts_ids[index] for index in batch])]
+            for batch in batches_within(list(map(len, texts_ids)), budget):
+                tables = [(table > 0).numpy(force=True) for table in self([texts_ids[index] for index in batch])]
                 for index, *own in zip(batch, *tables, strict=True):
                     triples[index] = list(self._decode(texts[index], tokens[index], len(texts_ids[index]), *own))
         return triples
 
     def _decode(self, text, tokens, length, spans, firsts, lasts):
-        subjects, objects = (np.argwhere(table[1 : length + 1, 1 : length + 1] > 0) + 1 for table in spans)
+        subjects, objects = (np.argwhere(table[1 : length + 1, 1 : length + 1]) + 1 for table in spans)
         for subject, object_ in product(subjects, objects):
-            linked = (firsts[:, subject[0], object_[0]] > 0) & (lasts[:, subject[1], object_[1]] > 0)
+            linked = firsts[:, subject[0], object_[0]] & lasts[:, subject[1], object_[1]]
             for predicate in np.flatnonzero(linked):
                 names = [text[tokens.char_starts[a - 1] : tokens.char_ends[b - 1]] for a, b in (subject, object_)]
                 yield {"subject": names[0], "predicate": self.predicates[predicate], "object": names[1]}
@@ -140,14 +144,14 @@ def train_epochs(model, records, setup, epochs, learning_rate, batch_size, seed=
             with setup.autocast():
                 loss = model.loss([examples[index] for index in batch if index != FILLER])
             loss.backward()
-            losses.append(loss.item())
+            losses.append(loss.detach())
             if setup.is_tuned:
                 torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
             if setup.is_tuned:
                 schedule.step()
-        yield np.mean(losses)
+        yield torch.stack(losses).mean().item()
 
 
 def load_bert(name, layers):
@@ -160,6 +164,6 @@ def load_bert(name, layers):
     bare_names = {own: key.removeprefix("bert.") for own, key in bert.variable_mapping().items()}
     bert.from_pretrained(weights, mapping=None if has_prefix else bare_names, verbose=0)
     ids = torch.arange(200, 208)[None]
-    expected = AutoModel.from_pretrained(name, **options)(ids)[0]
+    expected = AutoModel.from_pretrained(name, dtype=torch.float32, **options)(ids)[0]
     torch.testing.assert_close(bert.eval()([ids, torch.zeros_like(ids)]), expected, atol=1e-3, rtol=0)
     return bert

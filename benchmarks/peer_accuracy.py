@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import torch
 from experiments import Clock, build_trainer, corpus_part, kept, outcome, paired_gap, predicates_of, train_tagger
-from gplinker import TUNED, GPLinker, train_epochs
+from gplinker import DEVICE, TUNED, GPLinker, train_epochs
 
 from hf_relex.inference.spo_evaluation import score_extraction
 from hf_relex.training.cpu_tuning import tune_for_cpu
@@ -22,15 +22,16 @@ def train_peer(splits, learning_rate, folder, **settings):
         args = build_trainer(scratch, splits, **settings).args
     torch.manual_seed(args.seed)
     model = GPLinker(args.model_name_or_path, predicates_of(splits), args.encoder_layers)
-    tune_for_cpu(model)
+    if DEVICE.type == "cpu":
+        tune_for_cpu(model)
 
     def predict(split):
         return model.extract([record["text"] for record in splits[split]], TUNED)
 
     clock, best = Clock(), (-1, None)
     clock.on_step_begin()
-    epochs = train_epochs(model, splits["train"], TUNED, args.num_train_epochs, learning_rate, args.train_batch_size)
-    for loss in epochs:
+    schedule = args.num_train_epochs, learning_rate, args.train_batch_size, args.seed
+    for loss in train_epochs(model, splits["train"], TUNED, *schedule):
         clock.on_step_end()
         f1 = score_extraction(predict("validation"), splits["validation"])["f1"]
         clock.on_evaluate(metrics={"eval_f1": f1})
@@ -56,6 +57,7 @@ def main():
     parser.add_argument("--encoder_layers", type=int)
     parser.add_argument("--epochs", type=int, help="default: the tagger's")
     parser.add_argument("--learning_rates", type=float, nargs="*", default=[2e-5, 5e-5, 1e-4], help="the peer's")
+    parser.add_argument("--seed", type=int, help="default: the trainer's")
     parser.add_argument("--peer_only", action="store_true")
     parser.add_argument("--output_dir", type=Path, default=Path("runs/peer"), help="runs found here are not repeated")
     args = parser.parse_args()
@@ -63,10 +65,12 @@ def main():
     splits["validation"] = splits["validation"][: args.validation_texts]
     settings = {"model_name_or_path": args.encoder, "encoder_layers": args.encoder_layers}
     settings["num_train_epochs"] = args.epochs
+    if args.seed:
+        settings["seed"] = args.seed
     if not (args.texts or args.validation_texts):
         settings["dataset_name"] = args.corpus  # so that the tagger's run is the corpus's recipe, with its card
     parts = args.corpus, args.texts, args.validation_texts, Path(args.encoder).name, args.encoder_layers, args.epochs
-    folder = args.output_dir / "-".join(str(part) for part in parts if part)
+    folder = args.output_dir / "-".join(str(part) for part in (*parts, args.seed and f"seed{args.seed}") if part)
 
     runs = {
         f"GPLinker at {rate}": kept(folder / f"{rate}.json", partial(train_peer, splits, rate, folder, **settings))

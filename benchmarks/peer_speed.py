@@ -1,6 +1,6 @@
 """Texts a second of the tagger and of GPLinker in one run, on the same encoder, texts and threads.
 
-Tokenising and decoding are included. Corpora are read from $HF_RELEX_CORPORA.
+Tokenising and decoding are included. A GPU is used if there is one. Corpora are read from $HF_RELEX_CORPORA.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import torch
 from experiments import Clock, build_trainer, corpus_part, predicates_of
-from gplinker import AS_SHIPPED, TUNED, GPLinker, train_epochs
+from gplinker import AS_SHIPPED, DEVICE, TUNED, GPLinker, train_epochs
 
 from hf_relex.inference.loading import load_pipeline
 from hf_relex.inference.spo_evaluation import score_extraction
@@ -42,7 +42,7 @@ def time_extraction(extractors, records):
     texts, rates, single_rates = [record["text"] for record in records], {}, {}
     print(f"Extraction from {len(texts)} test texts")
     for name, extract in extractors.items():
-        extract(texts[:4])
+        extract(texts[:4] if DEVICE.type == "cpu" else texts)  # a GPU loads a kernel when it first meets its shapes
         seconds, predictions = seconds_of(partial(extract, texts))
         f1 = score_extraction(predictions, records)["f1"]
         print(f"{row(name, len(texts) / seconds, rates)}, F1 {100 * f1:.1f}", flush=True)
@@ -58,7 +58,7 @@ def time_training(splits, encoder, layers):
     print("Training")
     for name, setup in PEERS.items():
         model = GPLinker(encoder, predicates_of(splits), layers)
-        if setup.is_tuned:
+        if setup.is_tuned and DEVICE.type == "cpu":
             tune_for_cpu(model)
         part, batch_size = (records, BATCH_SIZE) if setup.is_tuned else (records[:SHIPPED_TEXTS], SHIPPED_BATCH_SIZE)
         seconds, _ = seconds_of(train_epochs(model, part, setup, 1, 5e-5, batch_size).__next__)
@@ -85,13 +85,15 @@ def main():
     cpu = torch.cpu.get_capabilities()
     flags = ", ".join(flag for flag, present in cpu.items() if present and re.search("bf16|vnni|amx", flag))
     print(f"{cpu['cpu_name']} ({flags}), {torch.get_num_threads()} threads")
+    if DEVICE.type == "cuda":
+        print(torch.cuda.get_device_name())
 
     splits, peer = corpus_part(args.corpus, texts=10**9), GPLinker.load(args.peer)
     if "extraction" in args.parts:
         extractors = {name: partial(peer.extract, setup=setup) for name, setup in PEERS.items()}
         for model in args.models:
             for backend in ("torch", "onnx") if Path(model, "onnx").is_dir() else ("torch",):
-                extract = load_pipeline(model, backend=backend, device="cpu")
+                extract = load_pipeline(model, backend=backend)
                 extractors[f"{Path(model).name}, {extract.describe_backend()}"] = extract
         time_extraction(extractors, splits["test"][: args.texts])
     if "training" in args.parts:
