@@ -1,5 +1,5 @@
 # Each target first installs what it needs, into .venv.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -7,13 +7,12 @@ INSTALLED := .venv/installed
 
 install: $(INSTALLED)
 
-# On Linux, torch brings gigabytes of CUDA by default. Without a GPU, take its CPU build: from pip's own sources if
-# they have it, or else from PyTorch's, which uv knows.
-$(INSTALLED): pyproject.toml
+# On Linux, torch brings gigabytes of CUDA by default. Without a GPU, take its CPU build, which uv knows where to find.
+$(INSTALLED): pyproject.toml .python-version
 	$(PYTHON) -m venv .venv
 	if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1 && ! $(BIN)/pip show --quiet torch 2>/dev/null; then \
-		$(BIN)/pip install --quiet "torch==2.13.0+cpu" 2>/dev/null || \
-		{ $(BIN)/pip install --quiet uv && $(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu torch; }; \
+		$(BIN)/pip install --quiet uv && $(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu torch \
+			|| echo "Taking torch's default build instead."; \
 	fi
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@

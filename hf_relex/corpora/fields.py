@@ -5,14 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from math import isnan
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 from hf_relex.models.errors import InputError
 
 Row = dict[str, Any]
 Located = tuple[str, Row]  # a row, after the place where it was read: "train.jsonl, line 41"
-
-T = TypeVar("T")
 
 
 def is_missing(value: Any) -> bool:
@@ -82,7 +80,7 @@ def span_of(holder: Any, key: str, what: str) -> tuple[int, int]:
     return as_integer(span[0], key), as_integer(span[1], key)
 
 
-def referred_to(targets: Mapping[str, T], holder: Any, key: str) -> T:
+def referred_to[T](targets: Mapping[str, T], holder: Any, key: str) -> T:
     """The entity whose id or position a relation's field gives."""
     if (name := string_of(holder, key, "a relation")) not in targets:
         raise InputError(f'a relation\'s "{key}" is {name}, but there is no such entity: add it or remove the relation')

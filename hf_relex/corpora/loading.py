@@ -75,7 +75,7 @@ def load_corpus(
     columns: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
-) -> "DatasetDict":
+) -> DatasetDict:
     """Labelled data in the one record shape.
 
     `source` is a known corpus's name (its files are in `data_dir` or `$HF_RELEX_CORPORA/<name>`), a file or a brat

@@ -16,7 +16,7 @@ def find_unplaced(
     """The unplaced triples of all the records, in the windows that the `trained` ones call for."""
 
     def align_all(records: Sequence[Record]) -> Iterator[AlignedRecord]:
-        return map(align, records, tokenizer([record["text"] for record in records]))
+        return map(align, records, tokenizer([record["text"] for record in records]), strict=True)
 
     aligned = list(align_all(trained))
     windows = choose_windows(aligned, max_window_size)

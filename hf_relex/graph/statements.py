@@ -76,7 +76,7 @@ def _memory_records(items: Iterable[Any], reading: ReadOptions, notices: Notices
             label, item = "0", [item]
         try:
             triples = [result.get("triple", result) for result in item]  # ACNN's results hold theirs, or None
-        except (AttributeError, TypeError):
+        except AttributeError, TypeError:
             raise InputError(f"{where} must be a record, a triple or a list of triples") from None
         try:
             yield {"text": "", "id": label, "triples": [checked_triple(t, None, notices) for t in triples if t]}

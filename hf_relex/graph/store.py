@@ -6,7 +6,7 @@ DuckDB sorts, joins and counts. Lists are gathered from its sorted rows in Pytho
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import groupby, islice
+from itertools import batched, groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -166,8 +166,7 @@ class GraphStore:
 
     def _insert(self, table: str, schema: pyarrow.Schema, rows: Iterable[tuple]) -> None:
         self._database.from_arrow(schema.empty_table()).create(table)
-        rows = iter(rows)
-        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        for batch in batched(rows, _ROWS_AT_ONCE, strict=False):
             self._database.from_arrow(pyarrow.table(list(zip(*batch, strict=True)), schema=schema)).insert_into(table)
 
     def _rows(self, query: str) -> Iterator[tuple]:

@@ -28,7 +28,7 @@ def reachable_options(name: str, **hub_options: Any) -> dict[str, Any]:
     try:
         url = hf_hub_url(name, "config.json", revision=hub_options.get("revision"))
         get_hf_file_metadata(url, token=hub_options.get("token"), timeout=_SECONDS_TO_ANSWER)
-    except (HfHubHTTPError, HFValidationError):
+    except HfHubHTTPError, HFValidationError:
         pass  # it answered, or was not asked; loading will say what is wrong
     except OfflineModeIsEnabled:
         return hub_options | {"local_files_only": True}

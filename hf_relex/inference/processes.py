@@ -3,16 +3,13 @@
 import os
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, cast
 
 import torch
 from accelerate import PartialState
 from accelerate.utils import broadcast, gather_object
 
 from hf_relex.models.errors import InputError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _LONGEST_WAIT = timedelta(days=30)  # for a slower process to finish its share
 
@@ -42,7 +39,7 @@ def check_joined(joined: int) -> None:
         raise InputError(f"{launched} processes were launched, but Accelerate joined {joined}: check its config")
 
 
-def on_every_process(process: Process, work: Callable[[], Result]) -> list[Result]:
+def on_every_process[Result](process: Process, work: Callable[[], Result]) -> list[Result]:
     """Each process does the work and waits for the others. All get every result, or all fail."""
     try:
         result = work()
@@ -55,12 +52,12 @@ def on_every_process(process: Process, work: Callable[[], Result]) -> list[Resul
     return list(results)
 
 
-def on_first_process(process: Process, work: Callable[[], Result]) -> Result:
+def on_first_process[Result](process: Process, work: Callable[[], Result]) -> Result:
     """The first process does the work while the others wait. All get its result, or all fail."""
     return cast(Result, on_every_process(process, lambda: work() if process.process_index == 0 else None)[0])
 
 
-def share_out(
+def share_out[Item, Result](
     process: Process, count: int, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
 ) -> list[Result]:
     """Each of `count` processes works on its share of the items, and all get one result for each item, in order."""

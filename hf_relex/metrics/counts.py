@@ -14,7 +14,7 @@ class Counts:
     predicted: int = 0
     gold: int = 0
 
-    def add(self, other: "Counts") -> None:
+    def add(self, other: Counts) -> None:
         self.correct += other.correct
         self.predicted += other.predicted
         self.gold += other.gold

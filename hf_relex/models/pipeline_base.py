@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 import torch
@@ -77,8 +77,8 @@ class RelexPipeline(Pipeline):
     def batches(self, lengths: Sequence[int], batch_size: int | None) -> Iterator[list[int]]:
         """Indices in batches of like length: `batch_size` to a batch, or as many as suit the device."""
         if batch_size:
-            order = iter(sorted(range(len(lengths)), key=lengths.__getitem__))
-            return iter(lambda: list(islice(order, batch_size)), [])
+            order = sorted(range(len(lengths)), key=lengths.__getitem__)
+            return map(list, batched(order, batch_size, strict=False))
         return batches_within(lengths, self.tokens_per_batch())
 
     def tokens_per_batch(self) -> int:

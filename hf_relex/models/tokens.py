@@ -116,7 +116,7 @@ def _tidy(text: str, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, 
     ends = np.where(solid, _least_from_here(np.where(mark, last, places))[ends], 0)
 
     covered = _greatest_before(ends)
-    upcoming = np.append(_least_from_here(np.where(solid, starts, last))[1:], last)[: len(starts)]
+    upcoming = np.concatenate([_least_from_here(np.where(solid, starts, last))[1:], [last]])[: len(starts)]
     can_start, can_end = solid & (starts >= covered), solid & (ends <= upcoming)
     tidy_starts = np.maximum.accumulate(np.where(solid, starts, 0))
     return tidy_starts, np.maximum(ends, covered), can_start, can_end, can_start & capital[starts]

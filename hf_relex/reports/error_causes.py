@@ -77,5 +77,5 @@ def _overlap(one: str, other: str) -> bool:
 _EXPLANATIONS: dict[str, Callable[[Key, Key], bool]] = {
     "direction": lambda found, label: found == label[::-1],
     "predicate": lambda found, label: found[::2] in (label[::2], label[::-2]),
-    "boundary": lambda found, label: found[1] == label[1] and all(map(_overlap, found[::2], label[::2])),
+    "boundary": lambda found, label: found[1] == label[1] and all(map(_overlap, found[::2], label[::2], strict=True)),
 }

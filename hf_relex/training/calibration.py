@@ -28,7 +28,7 @@ class Scaling:
     def __call__(self, scores: np.ndarray | Sequence[float] | float) -> np.ndarray:
         return _sigmoid(self.slope * _logit(scores) + self.shift)
 
-    def inverse(self) -> "Scaling":
+    def inverse(self) -> Scaling:
         return Scaling(1 / self.slope, -self.shift / self.slope)
 
     def of_triples(self, triples: Sequence[Triple]) -> list[Triple]:

@@ -44,7 +44,7 @@ def test_loss_and_gradients_agree_with_the_cpus_under_checkpointing(kind, device
     reference.config.word_dropout = 0.0
     model = copy.deepcopy(reference).to(device)
     if model.encoder is not None:
-        model.gradient_checkpointing_enable()
+        model.activation_checkpointing_enable()
     batch = random_batch(kind, 2, 8, "cpu")
     reference.train()(**batch).loss.backward()
     model.train()(**{name: tensor.to(device) for name, tensor in batch.items()}).loss.backward()

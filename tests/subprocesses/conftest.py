@@ -87,6 +87,7 @@ def _python(endpoint, home):
         "TOKENIZERS_PARALLELISM": "false",
         "PYTHONUNBUFFERED": "1",
         "PYTHONUTF8": "1",
+        "PYTHONWARNINGS": "ignore:resource_tracker",  # a forked child ends by `os._exit`, so leaves it tqdm's lock
         "PYTHONPATH": str(Path(__file__).parents[2]),
         "CONNECTIONS_FILE": str(home / "connections"),
     }

@@ -42,7 +42,7 @@ def weights(folder):
 @pytest.mark.parametrize("task", [TAGGER, ACNN])
 def test_two_processes_that_accumulate_and_recompute_match_one(python, short_run, tmp_path, task):
     one = python(TRAIN, task=task, settings=short_run(task, tmp_path / "one", **COMPARABLE)).value
-    divided = {"per_device_train_batch_size": 2, "gradient_accumulation_steps": 2, "gradient_checkpointing": True}
+    divided = {"per_device_train_batch_size": 2, "gradient_accumulation_steps": 2, "activation_checkpointing": True}
     first, second = python.ranks(TRAIN, task=task, settings=short_run(task, tmp_path / "two", **COMPARABLE, **divided))
     assert first.value["scores"] == second.value["scores"] == one["scores"]
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), rtol=0, atol=1e-5)
@@ -72,7 +72,7 @@ def test_a_process_whose_batch_has_no_triples_keeps_in_step(python, short_run, t
     """Of three texts one has a triple: so at each step, one process or both have none, or only a filler."""
     (tmp_path / "train.jsonl").write_text("\n".join(json.dumps(toy_records[index]) for index in (0, 3, 7)))
     settings = short_run(TAGGER, tmp_path / "run", train_file=tmp_path / "train.jsonl", per_device_train_batch_size=1)
-    settings |= {"head": head, "gradient_checkpointing": True, "bf16": True}
+    settings |= {"head": head, "activation_checkpointing": True, "bf16": True}
     first, second = python.ranks(TRAIN, task=TAGGER, settings=settings)
     assert first.value["scores"] == second.value["scores"]
     assert all(
