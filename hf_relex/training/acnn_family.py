@@ -1,6 +1,7 @@
 """Training ACNN."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -28,18 +29,12 @@ class AcnnFamily(Family):
 
     def __init__(self, args: RelexTrainingArguments, data: TrainingData) -> None:
         self.model, trained = build_acnn(args, data)
-        self.tokenizer = TextTokenizer(self.model.tokenizer)
-        self.examples = pair_examples(data.splits["train"], self.tokenizer, self.model.config, args.seed)
-        self.filler = min(self.examples, key=len).window
+        tokenizer = TextTokenizer(self.model.tokenizer)
+        self.examples = pair_examples(data.splits["train"], tokenizer, self.model.config, args.seed)
+        self.collate = partial(_collate, tokenizer, self.model.config.label2id, min(self.examples, key=len))
         if trained is not None and (retained := retained_predicates(trained.config.predicates, data.splits["train"])):
             self.examples = with_own_labels(trained.to(args.device), self.examples, retained, self.collate)
             retain(trained, self.model, retained)
-
-    def collate(self, examples: Sequence[PairExample | None]) -> dict[str, Tensor]:
-        ids = self.model.config.label2id
-        windows = [self.filler if example is None else example.window for example in examples]
-        labels = [NO_LABEL if example is None else ids[example.label] for example in examples]
-        return pad_pairs(windows, self.tokenizer) | {"labels": torch.tensor(labels)}
 
     def predict(self, pipeline: Any, records: Sequence[Record]) -> list[list[Answer]]:
         return predict_labels(pipeline, records)
@@ -55,3 +50,11 @@ class AcnnFamily(Family):
             "num_train_epochs": min(max(round(850 / count**0.5), 3), 30),
             "per_device_train_batch_size": 16 if count < _SMALL_CORPUS else 32,
         }
+
+
+def _collate(
+    tokenizer: TextTokenizer, ids: dict[str, int], filler: PairExample, examples: Sequence[PairExample | None]
+) -> dict[str, Tensor]:
+    windows = [(filler if example is None else example).window for example in examples]
+    labels = [NO_LABEL if example is None else ids[example.label] for example in examples]
+    return pad_pairs(windows, tokenizer) | {"labels": torch.tensor(labels)}

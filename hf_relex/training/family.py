@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any, ClassVar
 
@@ -25,7 +25,8 @@ class Family(ABC):
     """Builds a model and its examples from the data, and fills in the arguments that say which model it built.
 
     `model` is a `RelexPreTrainedModel` with its tokenizer; its parameters under `encoder.` take the encoder's learning
-    rate. Each of `examples` has a `len`, by which they are batched.
+    rate. Each of `examples` has a `len`, by which they are batched. `collate` makes the model's inputs of some. A
+    `None` among them fills up an epoch's last batch: it adds no loss, but counts in the mean.
     """
 
     name: ClassVar[str]
@@ -33,14 +34,11 @@ class Family(ABC):
     main_metric: ClassVar[str]
     model: Any
     examples: Sequence[Any]
+    collate: Callable[[Sequence[Any]], dict[str, Tensor]]  # is pickled for a data loader's workers, so holds no model
     weights: np.ndarray | None = None  # how often to draw each example, if not once an epoch
 
     @abstractmethod
     def __init__(self, args: RelexTrainingArguments, data: TrainingData) -> None: ...
-
-    @abstractmethod
-    def collate(self, examples: Sequence[Any | None]) -> dict[str, Tensor]:
-        """The model's inputs. `None` fills up an epoch's last batch: it adds no loss, but counts in the mean."""
 
     @abstractmethod
     def predict(self, pipeline: Any, records: Sequence[Record]) -> list[Any]:

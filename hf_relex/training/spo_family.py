@@ -6,8 +6,6 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from torch import Tensor
-
 from hf_relex.corpora.alignment import AlignedRecord, align, describe_unplaced
 from hf_relex.corpora.examples import TaggedWindow, choose_windows, tag_windows
 from hf_relex.corpora.schema import learn_schema
@@ -52,7 +50,7 @@ class SpoFamily(Family):
             records = with_own_labels(trained.to(args.device), records, retained)
 
         text_tokenizer = TextTokenizer(tokenizer)
-        aligned = list(map(align, records, text_tokenizer([record["text"] for record in records])))
+        aligned = list(map(align, records, text_tokenizer([record["text"] for record in records]), strict=True))
         windows = choose_windows(aligned, max_window_size(encoder, tokenizer))
         settings: dict[str, Any] = {
             "encoder_config": copy.deepcopy(encoder.config),
@@ -72,7 +70,7 @@ class SpoFamily(Family):
             copy_head(trained, self.model)
         if retained:
             Retention(trained, retained).attach(self.model)
-        self.collator = SpoCollator(config, text_tokenizer)
+        self.collate = SpoCollator(config, text_tokenizer)
         self.examples = self._examples(aligned, total)
         args.class_aware_sampling = args.class_aware_sampling is not False
         if args.class_aware_sampling:
@@ -87,9 +85,6 @@ class SpoFamily(Family):
             raise InputError(report)
         logger.log(logging.WARNING if unplaced else logging.INFO, report)
         return examples
-
-    def collate(self, examples: Sequence[TaggedWindow | None]) -> dict[str, Tensor]:
-        return self.collator(examples)
 
     def predict(self, pipeline: Any, records: Sequence[Record]) -> list[list[Triple]]:
         """With unscaled scores."""

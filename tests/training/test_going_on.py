@@ -73,3 +73,14 @@ def test_acnn_learns_a_new_predicate_and_keeps_the_old(make_trainer, acnn_dir, t
 def test_what_a_trained_model_cannot_become_is_refused(make_trainer, tagger_dir, settings, message):
     with pytest.raises(InputError, match=message):
         make_trainer(model_name_or_path=tagger_dir, **settings)
+
+
+@pytest.mark.parametrize("task", ["triple-extraction", "relation-classification"])
+def test_a_data_loaders_worker_is_sent_no_model(make_trainer, tagger_dir, acnn_dir, new_records, task):
+    """A worker gets its collator by pickling, which the hooks that keep old predicates would not survive."""
+    start = tagger_dir if task == "triple-extraction" else acnn_dir
+    losses = [
+        make_trainer(new_records, task=task, model_name_or_path=start, dataloader_num_workers=workers).train()[1]
+        for workers in (0, 1)
+    ]
+    assert losses[1] == pytest.approx(losses[0])
