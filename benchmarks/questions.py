@@ -15,10 +15,12 @@ from hf_relex.metrics.counts import Counts
 
 RARE_TRIPLES = 10
 ZH = "google-bert/bert-base-chinese"
+ENGLISH = {"bert": "google-bert/bert-base-cased", "roberta": "FacebookAI/roberta-base"}
 MINILM = {"model_name_or_path": "sentence-transformers/all-MiniLM-L6-v2"}
 WEBNLG = MINILM | {"corpus": "webnlg", "texts": 1500, "num_train_epochs": 6}
 PLAIN = WEBNLG | {"class_aware_sampling": False}
-ENGLISH = {"corpus": "webnlg", "texts": 1500, "num_train_epochs": 3, "encoder_layers": 4}
+SHORT_WEBNLG = {"corpus": "webnlg", "texts": 1500, "num_train_epochs": 3}
+CONLL04 = {"corpus": "conll04", "texts": 300}
 CHINESE = {"corpus": "duie", "texts": 500, "num_train_epochs": 8, "encoder_layers": 4}
 
 TABLES = {
@@ -36,13 +38,15 @@ TABLES = {
         "layer_wise_rates": WEBNLG | {"change": variants.layer_wise_rates},
         "weight_averaging": WEBNLG | {"change": variants.weight_averaging},
     },
-    "english": {
-        "bert-base-cased": ENGLISH | {"model_name_or_path": "google-bert/bert-base-cased"},
-        "roberta-base": ENGLISH | {"model_name_or_path": "FacebookAI/roberta-base"},
-    },
-    "chinese": {
+    "webnlg": {f"webnlg_{name}": SHORT_WEBNLG | {"model_name_or_path": ENGLISH[name]} for name in ENGLISH},
+    "conll04": {f"conll04_{name}": CONLL04 | {"model_name_or_path": ENGLISH[name]} for name in ENGLISH},
+    "duie": {
         "bert-base-chinese": CHINESE | {"model_name_or_path": ZH},
         "xlm-roberta-base": CHINESE | {"model_name_or_path": "FacebookAI/xlm-roberta-base"},
+    },
+    "missing_labels": {
+        "bert-base-chinese": CHINESE | {"model_name_or_path": ZH},
+        "forgiving_loss": CHINESE | {"model_name_or_path": ZH, "change": variants.forgiving_loss},
     },
     "sizes": {f"{texts}_texts": MINILM | {"corpus": "webnlg", "texts": texts} for texts in (100, 300, 1000)},
 }

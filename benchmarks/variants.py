@@ -50,6 +50,15 @@ def weighted_loss(trainer):
     _scale_gradients(trainer.model.head, weights_of)
 
 
+def forgiving_loss(trainer):
+    """The surer the model is of a triple that has no label, the less it is corrected: the label may be missing."""
+
+    def weights_of(logits, labels):
+        return (-logits.detach().float()).sigmoid().index_put(labels.unbind(1)[:4], torch.tensor(1.0))
+
+    _scale_gradients(trainer.model.head, weights_of)
+
+
 @torch.no_grad()
 def names(trainer):
     """Each predicate's weights start in the direction of its name's mean word embedding."""
