@@ -14,7 +14,6 @@ from experiments import corpus_part, kept, paired_gap, train_tagger
 from hf_relex.metrics.counts import Counts
 
 RARE_TRIPLES = 10
-ZH = "google-bert/bert-base-chinese"
 ENGLISH = {"bert": "google-bert/bert-base-cased", "roberta": "FacebookAI/roberta-base"}
 MINILM = {"model_name_or_path": "sentence-transformers/all-MiniLM-L6-v2"}
 WEBNLG = MINILM | {"corpus": "webnlg", "texts": 1500, "num_train_epochs": 6}
@@ -22,6 +21,7 @@ PLAIN = WEBNLG | {"class_aware_sampling": False}
 SHORT_WEBNLG = {"corpus": "webnlg", "texts": 1500, "num_train_epochs": 3}
 CONLL04 = {"corpus": "conll04", "texts": 300}
 CHINESE = {"corpus": "duie", "texts": 500, "num_train_epochs": 8, "encoder_layers": 4}
+CHINESE_BERT = CHINESE | {"model_name_or_path": "google-bert/bert-base-chinese"}
 
 TABLES = {
     "variants": {
@@ -41,12 +41,12 @@ TABLES = {
     "webnlg": {f"webnlg_{name}": SHORT_WEBNLG | {"model_name_or_path": ENGLISH[name]} for name in ENGLISH},
     "conll04": {f"conll04_{name}": CONLL04 | {"model_name_or_path": ENGLISH[name]} for name in ENGLISH},
     "duie": {
-        "bert-base-chinese": CHINESE | {"model_name_or_path": ZH},
+        "bert-base-chinese": CHINESE_BERT,
         "xlm-roberta-base": CHINESE | {"model_name_or_path": "FacebookAI/xlm-roberta-base"},
     },
     "missing_labels": {
-        "bert-base-chinese": CHINESE | {"model_name_or_path": ZH},
-        "forgiving_loss": CHINESE | {"model_name_or_path": ZH, "change": variants.forgiving_loss},
+        "bert-base-chinese": CHINESE_BERT,
+        "forgiving_loss": CHINESE_BERT | {"change": variants.forgiving_loss},
     },
     "sizes": {f"{texts}_texts": MINILM | {"corpus": "webnlg", "texts": texts} for texts in (100, 300, 1000)},
 }
