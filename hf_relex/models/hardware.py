@@ -22,6 +22,9 @@ def safe_weight_bits() -> int:
 
 
 def limit_kernel_cache() -> None:
-    """oneDNN keeps a kernel for each of the last 1,024 shapes. Batches differ in shape, and that grows to gigabytes."""
+    """oneDNN keeps a kernel for each of the last 1,024 shapes, and batches differ in shape.
+
+    In bfloat16 that grows to gigabytes. In float32 the kernels are small, but they fragment the heap.
+    """
     for variable in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
         os.environ.setdefault(variable, "32")

@@ -42,7 +42,7 @@ class RelexPipeline(Pipeline):
         self.text_tokenizer = TextTokenizer(tokenizer)
         super().__init__(model, tokenizer, **{"task": model.config.task, **kwargs})
         self.mixed_precision = dtype == "auto" and model.dtype == torch.float32 and has_native_bfloat16(self.device)
-        if self.device.type == "cpu" and (self.mixed_precision or model.dtype != torch.float32):
+        if self.device.type == "cpu":
             limit_kernel_cache()
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: Any = None, **kwargs: Any) -> Any:  # type: ignore[override]

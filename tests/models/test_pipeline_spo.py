@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -153,3 +154,10 @@ def test_a_model_that_sees_mentions_everywhere_is_bounded_and_says_so(extract, h
         triples = TripleExtractionPipeline(model, extract.tokenizer)("Oslo " * 30, threshold=0, all_mentions=True)
     assert 30 <= len({(triple["subject_start"], triple["subject_end"]) for triple in triples}) <= 40
     assert {triple["subject_type"] for triple in triples} == {None}
+
+
+def test_float32_on_a_cpu_limits_the_kernel_caches_that_the_user_has_not_sized(tagger_dir, monkeypatch):
+    monkeypatch.delenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", raising=False)
+    monkeypatch.setenv("LRU_CACHE_CAPACITY", "64")
+    pipeline("triple-extraction", model=tagger_dir, dtype="float32", device="cpu")
+    assert (os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"], os.environ["LRU_CACHE_CAPACITY"]) == ("32", "64")
