@@ -33,10 +33,15 @@ class TaggedWindow:
         return len(self.window)
 
 
+def sample_of(records: Sequence[AlignedRecord]) -> Sequence[AlignedRecord]:
+    """Enough of a corpus to learn its habits from."""
+    return records[:: len(records) // _SAMPLED_TEXTS + 1]
+
+
 def choose_windows(records: Sequence[AlignedRecord], max_size: int) -> WindowSettings:
     """Windows like the corpus's own texts, which overlap as far as its relations reach; or else sentences."""
     reaches, crossings, sentences = [], [], []
-    for aligned in records[:: len(records) // _SAMPLED_TEXTS + 1]:
+    for aligned in sample_of(records):
         edges = sentence_edges(aligned.record["text"], aligned.tokens)
         sentences.append(len(edges) - 1)
         for start, end in map(_closest_extent, aligned.triples):
@@ -52,7 +57,8 @@ def choose_windows(records: Sequence[AlignedRecord], max_size: int) -> WindowSet
         several = np.mean(np.array(sentences) > 1) >= _SEVERAL_SENTENCES_SHARE
         size = min(max(2 * overlap, typical if several else 1), max_size)
     max_whole = min(int(lengths[lengths <= max_size].max(initial=max(size, typical))), max_size)
-    return WindowSettings(size, overlap, max_whole, max_size, looks_back=crosses and not overlap)
+    links = crosses and not overlap
+    return WindowSettings(size, overlap, max_whole, max_size, looks_back=links, joins_sentences=links)
 
 
 def tag_windows(aligned: AlignedRecord, settings: WindowSettings) -> tuple[list[TaggedWindow], list[Unplaced]]:

@@ -31,6 +31,7 @@ class SpoTaggerConfig(RelexConfig):
         window_size: In a long text, sentences are gathered into windows of this many tokens.
         window_overlap: The least number of tokens that a window shares with the one before.
         looks_back: If windows do not overlap, read one that yields no triple again, after the one before it.
+        joins_sentences: If windows are sentences, read each with those that it has been learned to go on from.
         max_whole_tokens: A text of up to this many tokens is one window.
         max_window_size: The most tokens that the encoder reads, special ones not counted.
     """
@@ -52,6 +53,7 @@ class SpoTaggerConfig(RelexConfig):
     window_size: int = 128
     window_overlap: int = 32
     looks_back: bool = False
+    joins_sentences: bool = False
     max_whole_tokens: int = 256
     max_window_size: int = 510
 
@@ -74,7 +76,8 @@ class SpoTaggerConfig(RelexConfig):
         size = min(self.window_size, limit)
         whole = min(max(self.max_whole_tokens, size), limit)
         overlap = min(self.window_overlap, size // 2)
-        return WindowSettings(size, overlap, whole, limit, self.looks_back and not overlap)
+        looks_back, joins = self.looks_back and not overlap, self.joins_sentences and size == 1
+        return WindowSettings(size, overlap, whole, limit, looks_back, joins)
 
     def threshold_for(self, predicate: str) -> float:
         return (self.thresholds or {}).get(predicate, DEFAULT_THRESHOLD)

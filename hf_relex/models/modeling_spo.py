@@ -26,6 +26,7 @@ from .mentions import (
 from .modeling_base import RelexPreTrainedModel, build_encoder
 from .pipeline_spo import TripleExtractionPipeline
 from .pointer_head import PointerHead
+from .sentence_links import LINK_WEIGHTS
 from .span_head import SpanHead
 
 _TYPE_LOSS_WEIGHT = 0.5
@@ -68,6 +69,7 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
             hidden_size, config.head_size, len(config.labels)
         )
         self.typer = nn.Linear(config.head_size, len(config.entity_types)) if config.entity_types else None
+        self.sentence_links = nn.Buffer(torch.zeros(LINK_WEIGHTS)) if config.joins_sentences else None
         self.post_init()
 
     def get_input_embeddings(self) -> Any:
@@ -151,8 +153,10 @@ class SpoTaggerForTripleExtraction(RelexPreTrainedModel):
             # Predicates that start far apart need few steps each, and a rare one gets only a few.
             length = 2.0 if module is self.head.classifier and self.config.head == "span" else 0.5
             init.normal_(module.weight, std=length * module.in_features**-0.5)
-        elif module is self and self.capital is not None:
-            init.zeros_(self.capital)
+        elif module is self:
+            for weights in (self.capital, self.sentence_links):
+                if weights is not None:
+                    init.zeros_(weights)
         # Outputs start at about the share of labels that are true, so that the first epochs go to learning which.
         if module is self.head.classifier:
             init.constant_(self.head.classifier.bias, -math.log(20 * len(self.config.labels)))

@@ -16,6 +16,7 @@ from .mentions import is_real, select_mentions
 from .onnx_runner import exported_runner
 from .pipeline_base import RelexPipeline, batches_within
 from .records import Triple, comparable
+from .sentence_links import join_linked
 from .windows import Window, joined, make_windows, pad_windows
 
 _PAIRS_PER_BATCH = {"cpu": 1024}
@@ -55,6 +56,7 @@ class TripleExtractionPipeline(RelexPipeline):
             if str(kwargs.get("device")) not in ("None", "cpu", "-1"):
                 raise InputError(f"the onnx backend runs on the CPU, not on device {kwargs['device']}")
             kwargs |= {"device": "cpu", "dtype": torch.float32}
+        self._links = None if model.sentence_links is None else model.sentence_links.float().numpy(force=True)
         super().__init__(model, tokenizer, **kwargs)
 
     def describe_backend(self) -> str:
@@ -97,7 +99,11 @@ class TripleExtractionPipeline(RelexPipeline):
     def preprocess(self, texts: list[str]) -> list[_Text]:  # type: ignore[override]
         settings = self.model.config.windows
         tokenized = zip(texts, self.text_tokenizer(texts), strict=True)
-        return [_Text(text, make_windows(text, tokens, settings), []) for text, tokens in tokenized]
+        cut = [_Text(text, make_windows(text, tokens, settings), []) for text, tokens in tokenized]
+        if settings.joins_sentences and self._links is not None:
+            for text in cut:
+                text.windows = join_linked(text.windows, self._links, settings.max_whole)
+        return cut
 
     def _forward(  # type: ignore[override]
         self,

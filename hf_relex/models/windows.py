@@ -29,6 +29,7 @@ class WindowSettings:
     max_whole: int  # a text up to this length is one window
     max_size: int  # what the encoder can read; a sentence up to this length is not cut
     looks_back: bool = False  # a window without a triple is read again, after the one before it
+    joins_sentences: bool = False  # a sentence that goes on from the one before shares its window
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,10 @@ class Window:
 
     def __len__(self) -> int:
         return self.end - self.start
+
+    @property
+    def ids(self) -> np.ndarray:
+        return self.tokens.ids[self.start : self.end]
 
 
 def sentence_edges(text: str, tokens: Tokens) -> list[int]:
@@ -105,7 +110,7 @@ def pad_windows(windows: Sequence[Window], tokenizer: TextTokenizer) -> dict[str
     attention_mask = np.zeros(shape, np.int64)
     start_mask, end_mask, capitals = np.zeros((3, *shape), bool)
     for row, window in enumerate(windows):
-        ids = [*tokenizer.prefix, *window.tokens.ids[window.start : window.end].tolist(), *tokenizer.suffix]
+        ids = [*tokenizer.prefix, *window.ids.tolist(), *tokenizer.suffix]
         input_ids[row, : len(ids)] = ids
         attention_mask[row, : max(len(ids), 1)] = 1
         capitals[row, before : before + len(window)] = window.tokens.capitals[window.start : window.end]

@@ -18,7 +18,7 @@ from hf_relex.models.mentions import is_real, select_mentions, take
 from hf_relex.models.records import Record
 
 _LAYERS = ("head", "head_size", "embeds_capitals")
-_WINDOW_SIZES = ("window_size", "window_overlap", "looks_back", "max_whole_tokens")
+_WINDOW_SIZES = ("window_size", "window_overlap", "looks_back", "joins_sentences", "max_whole_tokens")
 _WINDOW_INPUTS = ("input_ids", "attention_mask", "start_mask", "end_mask", "capitals")
 
 
@@ -42,6 +42,8 @@ def copy_head(trained: Any, model: Any) -> None:
             parameters[name][type_rows] = weights.cpu()
         elif not name.startswith("encoder."):
             parameters[name][: len(weights)] = weights
+    if trained.sentence_links is not None and model.sentence_links is not None:
+        model.sentence_links.copy_(trained.sentence_links)
 
 
 def with_own_labels(trained: Any, records: Sequence[Record], predicates: Sequence[str]) -> list[Record]:

@@ -20,6 +20,7 @@ from hf_relex.training.calibration import Scaling, calibrate
 from hf_relex.training.data import TrainingData
 from hf_relex.training.encoders import choose_encoder, load_encoder, load_trained, max_window_size, student_encoder
 from hf_relex.training.family import Family, build_config, config_overrides, retained_predicates
+from hf_relex.training.link_fitting import fit_links
 from hf_relex.training.sampling import class_aware_weights
 from hf_relex.training.spo_collator import SpoCollator
 from hf_relex.training.spo_continuation import Retention, continued_settings, copy_head, with_own_labels
@@ -59,6 +60,7 @@ class SpoFamily(Family):
             "window_size": windows.size,
             "window_overlap": windows.overlap,
             "looks_back": windows.looks_back,
+            "joins_sentences": windows.joins_sentences,
             "max_whole_tokens": windows.max_whole,
             "max_window_size": windows.max_size,
         }
@@ -68,6 +70,8 @@ class SpoFamily(Family):
         self.model.tokenizer = tokenizer
         if trained is not None:
             copy_head(trained, self.model)
+        if windows.joins_sentences and self.model.sentence_links is not None:
+            self.model.sentence_links = fit_links(aligned, self.model.sentence_links)
         if retained:
             Retention(trained, retained).attach(self.model)
         self.collate = SpoCollator(config, text_tokenizer)

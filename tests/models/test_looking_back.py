@@ -30,7 +30,8 @@ def extract(make_trainer):
         }
         for person, place, (pattern, predicate) in product(PEOPLE, PLACES, PATTERNS)
     }
-    settings = {"num_train_epochs": 15, "eval_strategy": "no", "config_overrides": {"head_size": 32}}
+    overrides = {"head_size": 32, "joins_sentences": False}
+    settings = {"num_train_epochs": 15, "eval_strategy": "no", "config_overrides": overrides}
     trainer = make_trainer(list(records.values()), **settings)
     trainer.train()
     return pipeline("triple-extraction", model=trainer.args.output_dir, dtype="float32", device="cpu")
